@@ -1,0 +1,1 @@
+"""A user's files: bytes, text, syntax, declarations and edits."""

@@ -1,0 +1,270 @@
+"""A source file as text, spans of it, and edits that change no byte outside themselves."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from nvwrap.source.encoding import detect
+
+if TYPE_CHECKING:
+    from nvwrap.source.declarations import Entity
+    from nvwrap.source.syntax import Node
+
+HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".tpp", ".ipp", ".tcc")
+
+_COMMENT_OR_LITERAL = re.compile(
+    r"""//[^\n]*(?:(?<=\\)\n[^\n]*)*
+      | /\*.*?(?:\*/|\Z)
+      | R"([^\s()\\"]{0,16})\(.*?(?:\)\1"|\Z)
+      | "[^"\\\n]*(?:\\.[^"\\\n]*)*"?
+      | (?<![0-9a-fA-F])'[^'\\\n]*(?:\\.[^'\\\n]*)*'?""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def blank(text: str) -> str:
+    """Spaces of the same length, with the line breaks kept."""
+    return "\n".join(" " * len(line) for line in text.split("\n"))
+
+
+def code_of(text: str) -> str:
+    """The text with comments and the insides of literals blanked. Offsets stay valid."""
+
+    def mask(found: re.Match[str]) -> str:
+        token = found[0]
+        if token[0] == "/" or len(token) < 2:
+            return blank(token)
+        quote = token[-1] if token[-1] in "\"'" else " "
+        return quote + blank(token[1:-1]) + quote
+
+    return _COMMENT_OR_LITERAL.sub(mask, text)
+
+
+class SourceFile:
+    """Offsets count characters of `text`, in which every line ends with a plain "\\n"."""
+
+    def __init__(self, path: Path, data: bytes) -> None:
+        self.path = path
+        self.data = data
+        self._bom, self.encoding = detect(data)
+        self._saved = data[len(self._bom) :].decode(self.encoding)
+        self.text = self._saved.replace("\r\n", "\n")
+        self.specifier_macros: Mapping[str, frozenset[str]] = {}
+
+    def __repr__(self) -> str:
+        return f"SourceFile({self.path})"
+
+    @property
+    def is_header(self) -> bool:
+        return self.path.suffix.lower() in HEADER_SUFFIXES
+
+    @cached_property
+    def code(self) -> str:
+        return code_of(self.text)
+
+    @cached_property
+    def root(self) -> Node:
+        from nvwrap.source.syntax import parse  # tree-sitter loads only once a rule needs a tree
+
+        return parse(self)
+
+    @cached_property
+    def entities(self) -> list[Entity]:
+        """Every variable, parameter, function, class and alias that the file declares."""
+        from nvwrap.source.declarations import declared_in
+
+        return list(declared_in(self.root))
+
+    def learn(self, specifier_macros: Mapping[str, frozenset[str]]) -> None:
+        """Tells the parser of macros such as `#define HD __host__ __device__`, which other files may define."""
+        new = {name: words for name, words in specifier_macros.items() if name not in self.specifier_macros}
+        if used := {name: words for name, words in new.items() if name in self.text}:
+            self.specifier_macros = {**self.specifier_macros, **used}
+            self.__dict__.pop("root", None)
+            self.__dict__.pop("entities", None)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.text))]
+
+    @property
+    def line_count(self) -> int:
+        return len(self._line_starts) - (self.text[-1:] in ("", "\n"))
+
+    def line_number(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
+    def line(self, number: int) -> Span:
+        """The line without its line break. A line past the end is empty."""
+        starts, end = self._line_starts, len(self.text)
+        if not 1 <= number <= len(starts):
+            return Span(self, end, end)
+        return Span(self, starts[number - 1], starts[number] - 1 if number < len(starts) else end)
+
+    @property
+    def whole(self) -> Span:
+        return Span(self, 0, len(self.text))
+
+    def words(self, word: str) -> list[Span]:
+        """Where an identifier stands, outside comments and literals."""
+        return self.whole.words(word) if word in self.text else []
+
+    def edited(self, edits: Iterable[Edit]) -> bytes:
+        """The file's bytes after edits that do not overlap, in its own encoding and with its own line ends."""
+        dropped = [found.start() - count for count, found in enumerate(re.finditer("\r\n", self._saved))]
+        newline = "\r\n" if 2 * len(dropped) > self.text.count("\n") else "\n"
+        characters, size = 0, len(self._bom)
+
+        def byte_offset(offset: int) -> int:
+            nonlocal characters, size
+            wanted = offset + bisect_left(dropped, offset)
+            size += len(self._saved[characters:wanted].encode(self.encoding))
+            characters = wanted
+            return size
+
+        pieces, copied = [], 0
+        for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+            pieces.append(self.data[copied : byte_offset(edit.start)])
+            pieces.append(edit.text.replace("\n", newline).encode(self.encoding, "replace"))
+            copied = byte_offset(edit.end)
+        return b"".join([*pieces, self.data[copied:]])
+
+
+class Edit(NamedTuple):
+    source: SourceFile
+    start: int
+    end: int
+    text: str
+
+    @staticmethod
+    def create(path: Path, text: str) -> Edit:
+        """A new file. The caller has made sure that there is none at `path`."""
+        return Edit(SourceFile(path, b""), 0, 0, text)
+
+    @property
+    def key(self) -> tuple[Path, int, int, str]:
+        """Equal for the same edit, whichever unit proposed it."""
+        return self.source.path, self.start, self.end, self.text
+
+    @property
+    def span(self) -> Span:
+        return Span(self.source, self.start, self.end)
+
+
+class Span:
+    """A stretch of a file."""
+
+    def __init__(self, source: SourceFile, start: int, end: int) -> None:
+        self.source = source
+        self.start = start
+        self.end = end
+
+    def __repr__(self) -> str:
+        return f"<{self.place} {self.text[:40]!r}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Span) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    @property
+    def _key(self) -> tuple[Path, int, int]:
+        return self.source.path, self.start, self.end
+
+    def __contains__(self, other: Span) -> bool:
+        return self.start <= other.start and other.end <= self.end and self.source.path == other.source.path
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def code(self) -> str:
+        """The text with comments and the insides of literals blanked."""
+        return self.source.code[self.start : self.end]
+
+    @property
+    def brief(self) -> str:
+        """The text on one line and cut short, for use in a sentence."""
+        text = " ".join(self.text[:400].split())
+        return text if len(text) <= 60 else text[:57] + "..."
+
+    @property
+    def line(self) -> int:
+        return self.source.line_number(self.start)
+
+    @property
+    def last_line(self) -> int:
+        return self.source.line_number(max(self.start, self.end - 1))
+
+    @property
+    def column(self) -> int:
+        return self.start - self.source.line(self.line).start + 1
+
+    @property
+    def place(self) -> str:
+        """`main.cu:11`, for use in a sentence."""
+        return f"{self.source.path.name}:{self.line}"
+
+    @property
+    def indent(self) -> str:
+        """The indentation of the first line."""
+        line = self.source.line(self.line).text
+        return line[: len(line) - len(line.lstrip(" \t"))]
+
+    @property
+    def starts_line(self) -> bool:
+        return self.column == len(self.indent) + 1
+
+    def to(self, other: Span) -> Span:
+        return Span(self.source, self.start, other.end)
+
+    def until(self, other: Span) -> Span:
+        return Span(self.source, self.start, other.start)
+
+    def matches(self, pattern: str) -> Iterator[Span]:
+        """Where a regex matches, outside comments and literals."""
+        for found in re.compile(pattern).finditer(self.source.code, self.start, self.end):
+            yield Span(self.source, found.start(), found.end())
+
+    def words(self, word: str) -> list[Span]:
+        code, spans = self.source.code, []
+        at = code.find(word, self.start, self.end) if word else -1
+        while at >= 0:
+            end = at + len(word)
+            if not _continues_word(code[at - 1 : at]) and not _continues_word(code[end : end + 1]):
+                spans.append(Span(self.source, at, end))
+            at = code.find(word, end, self.end)
+        return spans
+
+    @property
+    def node(self) -> Node:
+        """The smallest syntax node that covers this span."""
+        return self.source.root.covering(self)
+
+    def replace(self, text: str) -> Edit:
+        return Edit(self.source, self.start, self.end, text)
+
+    def insert_before(self, text: str) -> Edit:
+        return Edit(self.source, self.start, self.start, text)
+
+    def insert_after(self, text: str) -> Edit:
+        return Edit(self.source, self.end, self.end, text)
+
+    def delete(self) -> Edit:
+        """Removes the span with the spaces after it, and its lines too if nothing else stands on them."""
+        rest = self.source.text[self.end : self.source.line(self.last_line).end]
+        end = self.end + len(rest) - len(rest.lstrip(" \t"))
+        if self.starts_line and not rest.strip():
+            return Edit(self.source, self.start - len(self.indent), min(end + 1, len(self.source.text)), "")
+        return Edit(self.source, self.start, end, "")
+
+
+def _continues_word(character: str) -> bool:
+    return character.isalnum() or character == "_"

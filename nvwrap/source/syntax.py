@@ -1,0 +1,161 @@
+"""The syntax tree of a file: tree-sitter's, with nodes that are spans."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import tree_sitter
+import tree_sitter_cuda
+
+from nvwrap.source.file import SourceFile, Span, blank
+from nvwrap.source.preprocessor import ATTRIBUTES, CUDA_SPECIFIERS, directives, split_arguments
+
+_DECLARATIONS = {"declaration", "field_declaration", "function_definition", "parameter_declaration"}
+
+
+@cache
+def _parser() -> tree_sitter.Parser:
+    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_cuda.language()))
+
+
+def parse(source: SourceFile) -> Node:
+    """The parser sees one ASCII byte for each character, so that its offsets are those of the text.
+
+    CUDA's specifiers, attributes and the macros that stand for them are hidden from it, since they derail it
+    in many places. A declaration's node is widened again to cover those in front of it.
+    """
+    view = list(source.text if source.text.isascii() else re.sub(r"[^\x00-\x7f]", "_", source.text))
+    leads: dict[int, int] = {}
+    next_token, lead = -1, 0
+    for start, end in _hidden(source):
+        view[start:end] = blank(source.text[start:end])
+        lead = lead if start == next_token else start
+        following = re.compile(r"\S").search(source.code, end)
+        next_token = following.start() if following else -1
+        leads[next_token] = lead
+    return Node(source, _parser().parse("".join(view).encode("ascii")).root_node, leads)
+
+
+def _hidden(source: SourceFile) -> Iterator[tuple[int, int]]:
+    code = list(source.code)
+    for directive in directives(source):
+        code[directive.span.start : directive.span.end] = blank(directive.span.text)
+    outside_directives, done = "".join(code), 0
+    for found in re.finditer(r"\b([A-Za-z_]\w*)(\s*\()?", outside_directives):
+        if found.start() < done:
+            continue
+        if found[1] in CUDA_SPECIFIERS or found[1] in source.specifier_macros:
+            yield found.span(1)
+        elif found[1] in ATTRIBUTES and found[2]:
+            call = split_arguments(outside_directives, found.end() - 1)
+            if call is None:
+                return
+            done = call[1]
+            yield found.start(), done
+
+
+def parse_text(text: str) -> Node:
+    """The tree of a piece of code that is in no file, such as a macro's expansion."""
+    return SourceFile(Path("<text>"), text.encode()).root
+
+
+class Node(Span):
+    """`type` and the field names are those of tree-sitter-cpp. `str(node.raw)` shows a subtree."""
+
+    def __init__(self, source: SourceFile, raw: tree_sitter.Node, leads: dict[int, int]) -> None:
+        self.raw = raw
+        self.type = raw.type
+        self._leads = leads
+        start = raw.start_byte
+        super().__init__(source, leads.get(start, start) if self.type in _DECLARATIONS else start, raw.end_byte)
+
+    def _wrap(self, raw: tree_sitter.Node | None) -> Node | None:
+        return None if raw is None else Node(self.source, raw, self._leads)
+
+    @property
+    def parent(self) -> Node | None:
+        return self._wrap(self.raw.parent)
+
+    @property
+    def children(self) -> list[Node]:
+        """Without punctuation, keywords and comments."""
+        return [Node(self.source, raw, self._leads) for raw in self.raw.named_children if raw.type != "comment"]
+
+    def field(self, name: str) -> Node | None:
+        return self._wrap(self.raw.child_by_field_name(name))
+
+    def fields(self, name: str) -> list[Node]:
+        return [Node(self.source, raw, self._leads) for raw in self.raw.children_by_field_name(name)]
+
+    def field_text(self, name: str) -> str:
+        return found.text if (found := self.field(name)) else ""
+
+    @property
+    def has_error(self) -> bool:
+        return self.raw.has_error
+
+    def ancestors(self) -> Iterator[Node]:
+        node = self.parent
+        while node:
+            yield node
+            node = node.parent
+
+    def enclosing(self, *types: str) -> Node | None:
+        """This node or its nearest ancestor of one of these types."""
+        return self if self.type in types else next((node for node in self.ancestors() if node.type in types), None)
+
+    def find(self, *types: str, skip: tuple[str, ...] = ()) -> Iterator[Node]:
+        """This node and its descendants of these types, in source order. Nodes of a `skip` type are not entered."""
+        pending = [self.raw]
+        while pending:
+            raw = pending.pop()
+            if raw.type in types:
+                yield Node(self.source, raw, self._leads)
+            if raw.type not in skip or raw is self.raw:
+                pending.extend(reversed(raw.named_children))
+
+    def covering(self, span: Span) -> Node:
+        start = span.raw.start_byte if isinstance(span, Node) else span.start
+        return self._wrap(self.raw.named_descendant_for_byte_range(start, span.end)) or self
+
+    @property
+    def unwrapped(self) -> Node:
+        """The expression inside any parentheses."""
+        node = self
+        while node.type == "parenthesized_expression" and node.children:
+            node = node.children[0]
+        return node
+
+    @property
+    def arguments(self) -> list[Node]:
+        """A call's arguments."""
+        return found.children if (found := self.field("arguments")) else []
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        """The parts of a name, without template arguments: `a::B<int>::f<2>` gives a, B, f; `x.f` gives f."""
+        parts: list[str] = []
+        node: Node | None = self
+        while node and node.type == "qualified_identifier":
+            parts += scope.path if (scope := node.field("scope")) else ()
+            node = node.field("name")
+        last = node.last_name if node else None
+        return (*parts, "".join(last.text.split()) if last else "")
+
+    @property
+    def last_name(self) -> Node:
+        """The identifier that a name, a member access or a call's callee ends in."""
+        node = self
+        while inner := node.field(_NAME_FIELD.get(node.type, "no such field")):
+            node = inner
+        return node.children[0].last_name if node.type == "dependent_name" and node.children else node
+
+
+_NAME_FIELD = {
+    "qualified_identifier": "name", "template_function": "name", "template_type": "name", "template_method": "name",
+    "field_expression": "field", "call_expression": "function", "type_descriptor": "type",
+    "struct_specifier": "name", "class_specifier": "name", "union_specifier": "name", "enum_specifier": "name",
+}  # fmt: skip

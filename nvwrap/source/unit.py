@@ -1,0 +1,221 @@
+"""A translation unit as the user wrote it: a source with its own headers, and name lookup in them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from nvwrap.source.declarations import Alias, Class, Entity, Function, Variable, function_at, scope_at
+from nvwrap.source.file import SourceFile, Span
+from nvwrap.source.preprocessor import Include, Macro, expand, includes, macros_in, specifier_macros
+from nvwrap.source.project import Project, is_system
+from nvwrap.source.syntax import Node
+
+MAX_FILES = 2000
+Kind = TypeVar("Kind", bound=Entity)
+
+
+class Unit:
+    """Lookup follows scopes but knows no overloads or `#if`, so it gives every candidate. Library code is not in it."""
+
+    def __init__(self, project: Project, sources: Iterable[Path], include_folders: Sequence[Path] = ()) -> None:
+        self.project = project
+        self.include_folders = include_folders
+        self.files: list[SourceFile] = []  # in the order in which they are first included
+        self._included_at: dict[SourceFile, Span] = {}
+        for path in sources:
+            self._add(project.read(path))
+        self.macros: dict[str, list[Macro]] = {}
+        for macro in (macro for source in self.files for macro in macros_in(source)):
+            self.macros.setdefault(macro.name, []).append(macro)
+        specifiers = specifier_macros(self.macros)
+        for source in self.files:
+            source.learn(specifiers)
+        self._by_name: dict[SourceFile, dict[str, list[Entity]]] = {}
+
+    def _add(self, main: SourceFile | None) -> None:
+        pending: list[tuple[SourceFile | None, Span | None]] = [(main, None)]
+        while pending and len(self.files) < MAX_FILES:
+            source, directive = pending.pop()
+            if source and source not in self.files:
+                self.files.append(source)
+                self._included_at |= {source: directive} if directive else {}
+                pending += reversed([(self.header(include), include.span) for include in includes(source)])
+
+    def header(self, include: Include) -> SourceFile | None:
+        """The user's file that an `#include` names."""
+        beside = [include.span.source.path.parent] if include.quoted else []
+        found = (self.project.read(folder / include.name) for folder in [*beside, *self.include_folders])
+        header = next(filter(None, found), None)
+        if header is None or is_system(header.path):
+            return None
+        return header if include.quoted or self.project.owns(header.path) else None
+
+    def position(self, span: Span) -> tuple[int, ...]:
+        """Sorts places in the order in which the compiler reads them."""
+        offsets = [span.start]
+        while directive := self._included_at.get(span.source):
+            span = directive
+            offsets.append(span.start)
+        return (self.files.index(span.source) if span.source in self.files else -1, *reversed(offsets))
+
+    def words(self, word: str) -> list[Span]:
+        return [span for source in self.files for span in source.words(word)]
+
+    def expand(self, text: str) -> str:
+        return expand(text, self.macros)
+
+    def unused_name(self, wanted: str) -> str:
+        while self.words(wanted):
+            wanted += "_"
+        return wanted
+
+    def all(self, kind: type[Kind]) -> list[Kind]:
+        """Parses every file of the unit: prefer `named`."""
+        return [entity for source in self.files for entity in source.entities if isinstance(entity, kind)]
+
+    def named(self, name: str, kind: type[Kind]) -> list[Kind]:
+        """The entities of a name as a compiler prints it: `f`, `ns::f<int>`, `void ns::f(float *)`."""
+        *scope, last = name_path(name)
+        found = [it for it in self._called(last) if isinstance(it, kind)]
+        return [it for it in found if _ends_with(it.scope, scope)]
+
+    def _called(self, name: str) -> Iterator[Entity]:
+        needle = "operator" if name.startswith("operator") else name
+        for source in self.files:
+            if needle in source.text:
+                if source not in self._by_name:
+                    self._by_name[source] = defaultdict(list)
+                    for entity in source.entities:
+                        self._by_name[source][entity.name].append(entity)
+                yield from self._by_name[source].get(name, ())
+
+    def resolve(self, use: Node) -> list[Entity]:
+        """What a name, a member access or a call may refer to. Empty for what a library declares."""
+        if use.type == "call_expression":
+            use = use.field("function") or use
+        *qualifiers, name = use.path
+        candidates = list(self._called(name))
+        if use.type == "field_expression":
+            return self._members(use, candidates)
+        if not qualifiers and (visible := [it for it in candidates if _is_visible_local(it, use)]):
+            return [max(visible, key=lambda it: it.name_node.start)]
+        candidates = [it for it in candidates if not it.is_local and not (isinstance(it, Variable) and it.is_parameter)]
+        function = function_at(use)
+        around = () if use.text.startswith("::") else function.scope if function else scope_at(use)
+        for depth in range(len(around), -1, -1):
+            if found := [it for it in candidates if it.scope == (*around[:depth], *qualifiers)]:
+                return found
+        # A using-directive, an alias, a base class or the arguments' namespace brought it in.
+        if qualifiers[:1] in (["std"], ["thrust"], ["cub"]):
+            return [it for it in candidates if _ends_with(it.scope, qualifiers)]
+        is_member = function is not None and bool(function.scope)
+        return [it for it in candidates if qualifiers or is_member or not it.owner]
+
+    def _members(self, access: Node, candidates: list[Entity]) -> list[Entity]:
+        members = [it for it in candidates if it.scope and not it.is_local]
+        members = [it for it in members if it.owner or len(it.name_node.path) > 1]
+        holder = self.variable(target) if (target := access.field("argument")) else None
+        if holder and holder.type and holder.type.path[0] in ("std", "thrust") and "." in access.field_text("operator"):
+            return []
+        owner = self.class_of(holder) if holder else None
+        return [it for it in members if owner and it.scope[-1] == owner.name] or members
+
+    def variable(self, use: Node) -> Variable | None:
+        """The variable that an expression such as `x`, `x[i]` or `*x` is rooted in; its definition if there is one."""
+        while use.type in ("subscript_expression", "pointer_expression", "parenthesized_expression") and use.children:
+            use = use.children[0]
+        if use.type == "call_expression":
+            return None
+        found = [it for it in self.resolve(use) if isinstance(it, Variable) and not isinstance(it, Alias)]
+        return max(found, key=lambda it: (it.value is not None, it.is_definition), default=None)
+
+    def callees(self, call: Node) -> list[Function]:
+        """The declarations and definitions that a call may reach, going by names and the number of arguments."""
+        found = self.resolve(call)
+        made = [made for it in found if isinstance(it, Class | Alias) and (made := self.class_named(it.name_node))]
+        functions = [it for it in found if isinstance(it, Function)]
+        functions += [constructor for it in made for constructor in self.named(f"{it.name}::{it.name}", Function)]
+        fitting = [it for it in dict.fromkeys(functions) if it.accepts(len(call.arguments))]
+        return list(dict.fromkeys(same for it in fitting for same in self.redeclarations(it)))
+
+    def redeclarations(self, function: Function) -> list[Function]:
+        """Every declaration of the same function, itself included."""
+        same_name = (it for it in self._called(function.name) if isinstance(it, Function))
+        wanted = function.scope, _parameter_types(function)
+        return [it for it in same_name if (it.scope, _parameter_types(it)) == wanted] or [function]
+
+    def class_named(self, name: Node | None) -> Class | None:
+        """The user's class that a type's name stands for, through aliases."""
+        for _ in range(20):
+            if name is None:
+                return None
+            found = [it for it in self._called(name.path[-1]) if isinstance(it, Class | Alias)]
+            found = [it for it in self.resolve(name) if it in found] or (found if len(name.path) == 1 else [])
+            if classes := [it for it in found if isinstance(it, Class)]:
+                return classes[0]
+            name = found[0].type if found else None
+        return None
+
+    def class_of(self, variable: Variable) -> Class | None:
+        return self.class_named(variable.type)
+
+    def type_name(self, variable: Variable) -> str:
+        """The variable's type with the user's aliases and macros undone, and without `const`, `*` or `[]`."""
+        for _ in range(20):
+            aliases = self.named(variable.type.text, Alias) if variable.type else []
+            if len(aliases) != 1 or aliases[0] == variable or not (inner := aliases[0].type) or inner.field("body"):
+                break
+            variable = aliases[0]
+        return " ".join(self.expand(variable.type.text).split()) if variable.type else ""
+
+
+def name_path(printed: str) -> list[str]:
+    """`void ns::Box<int>::fill<2>(float *) const` gives ns, Box, fill."""
+    head, operator, symbol = printed.replace("(anonymous namespace)", "").partition("operator")
+    if operator and (head[-1:].isalnum() or head[-1:] == "_" or symbol[:1].isalnum() or symbol[:1] == "_"):
+        head, operator = head + operator + symbol, ""
+    depth, plain = 0, []
+    for character in head:
+        if character == "(" and not depth:
+            break
+        depth += character == "<"
+        plain.append("" if depth else character)
+        depth -= character == ">" and depth > 0
+    last = "".join(plain).replace(" ::", "::").replace("*", " ").replace("&", " ")
+    parts = (last if operator else last.rstrip()).split(" ")[-1].split("::")
+    if operator:
+        symbol = symbol.strip()
+        parts[-1] = "operator" + ("()" if symbol.startswith("()") else symbol.split("(")[0].split(" <")[0]).strip()
+    return [part for part in parts[:-1] if part and not part.startswith(("_GLOBAL__N", "_NV_ANON"))] + parts[-1:]
+
+
+def _ends_with(scope: tuple[str, ...], qualifiers: Sequence[str]) -> bool:
+    return not qualifiers or scope[-len(qualifiers) :] == tuple(qualifiers)
+
+
+def _is_visible_local(entity: Entity, use: Node) -> bool:
+    if entity.source is not use.source or entity.name_node.start > use.start:
+        return False
+    if isinstance(entity, Variable) and entity.is_parameter:
+        holders = ("function_definition", "lambda_expression", "template_declaration", "catch_clause", "declaration")
+        block = entity.node.enclosing(*holders, "field_declaration")
+    elif entity.is_local:
+        block = entity.node.enclosing("compound_statement", "for_statement", "for_range_loop", "if_statement")
+    else:
+        return False
+    return block is not None and use in block
+
+
+def _parameter_types(function: Function) -> list[str]:
+    names = {parameter.node: parameter.name_node for parameter in function.parameters}
+    types = []
+    for node in function.parameter_nodes:
+        code = node.code.split("=")[0]
+        if name := names.get(node):
+            code = code[: name.start - node.start] + code[name.end - node.start :]
+        words = code.replace("__restrict__", "").replace("[]", "*").replace("*", " * ").replace("&", " & ").split()
+        types.append("".join(word for word in words if word != "const" or "*" in words or "&" in words))
+    return [*types, "const" if any(it.text == "const" for it in function.signature.children) else ""]
