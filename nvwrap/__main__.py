@@ -1,0 +1,3 @@
+from nvwrap.launch import main
+
+main()
