@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Severity = Literal["error", "warning", "note"]
+# detail: a continuation or a candidate. include, instantiation: how the compiler got there, innermost first.
+# declaration: where a name in the message was declared. scope: "in function". object: a linker's input.
+NoteKind = Literal["detail", "include", "instantiation", "declaration", "scope", "object"]
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,7 @@ class Note:
     message: str
     file: str | None = None
     line: int | None = None
+    kind: NoteKind = "detail"
 
 
 @dataclass(eq=False)

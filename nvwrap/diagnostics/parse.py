@@ -1,0 +1,171 @@
+"""Compilers' output -> diagnostics. Each tool's module reads its own lines; this one decides whose a line is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable
+
+from nvwrap.diagnostics import clang, driver, frontend, gcc, ld, msvc, shell
+from nvwrap.diagnostics.model import Diagnostic, Note
+from nvwrap.source.encoding import detect
+
+MAX_LINE = 200_000  # characters; the rest of a line is dropped
+MAX_DIAGNOSTICS = 10_000  # errors, and as many warnings, of one call
+# Of a longer message the middle is dropped: the user's own line comes last in a trace.
+_FIRST_LINES, _LAST_LINES = 150, 50
+
+_ESCAPE = r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)"
+_TRAILER = r"\d+ (?:catastrophic )?errors?\b.{0,40} detected in |[Cc]ompilation (?:terminated|aborted)|Remark: "
+_LIMITS = ("Error limit reached", "compilation terminated due to", "fatal error: too many errors emitted")
+
+_Body = tuple[Callable[[str], bool], Callable[[Diagnostic, list[str]], None]]
+_BODIES: dict[str, _Body] = {
+    frontend.TOOL: (frontend.owns, frontend.complete),
+    gcc.TOOL: (gcc.owns, gcc.complete),
+    clang.TOOL: (gcc.owns, gcc.complete),
+    msvc.TOOL: (msvc.owns, msvc.complete),
+    ld.TOOL: (ld.owns, ld.complete),
+}
+
+
+def parse_output(output: bytes) -> list[Diagnostic]:
+    """The messages of one compiler call, in order, each once."""
+    bom, encoding = detect(output)
+    parser = Parser()
+    for line in strip_escapes(output[len(bom) :].decode(encoding, "replace")).split("\n"):
+        parser.feed(line)
+    return parser.finish()
+
+
+def strip_escapes(text: str) -> str:
+    return re.sub(_ESCAPE, "", text) if "\x1b" in text else text
+
+
+class Parser:
+    """Takes lines one at a time. A message's first line may be indented; its other lines are then indented as much."""
+
+    def __init__(self, accepts: Callable[[Diagnostic], bool] = lambda _: True) -> None:
+        self._accepts = accepts
+        self._found: list[Diagnostic] = []
+        self._known: dict[Hashable, Diagnostic] = {}
+        self._room = {"error": MAX_DIAGNOSTICS, "warning": MAX_DIAGNOSTICS, "note": MAX_DIAGNOSTICS}
+        self._gcc, self._ld = gcc.Context(), ld.Context()
+        self._open: Diagnostic | None = None
+        self._indent = 0
+        self._lines: list[str] = []
+        self._previous: Diagnostic | None = None  # takes the notes that follow; None after a repeat
+        self._last_error: Diagnostic | None = None
+
+    @property
+    def is_reading(self) -> bool:
+        """Whether the next line may belong to a message."""
+        return self._open is not None
+
+    def feed(self, line: str) -> bool:
+        """Read one line, and say whether it was part of a message."""
+        line = line[:MAX_LINE].rstrip()
+        text = line.lstrip()
+        indent = len(line) - len(text)
+        body = _BODIES.get(self._open.tool) if self._open else None
+        if body and body[0](text if indent <= self._indent else line[self._indent :]):
+            return self._extend(line[min(indent, self._indent) :])
+        if not text or self._is_trailer(text):
+            self._close()
+            return bool(text)
+        if gcc.is_quote(line):  # under "required from here", or parted from its message
+            return True
+        if ":" in text and (self._ld.take(text) or self._gcc.take(text)):
+            self._close()
+            return True
+        is_inside = body is not None and indent > self._indent
+        if diagnostic := self._head(text, is_inside):
+            self.begin(diagnostic, text, indent)
+            return True
+        if is_inside:
+            return self._extend(line[self._indent :])
+        self._close()
+        return False
+
+    def begin(self, diagnostic: Diagnostic, text: str, indent: int = 0) -> None:
+        self._close()
+        self._open, self._indent, self._lines = diagnostic, indent, [text]
+        if diagnostic.tool == gcc.TOOL:
+            diagnostic.notes += self._gcc.notes_for(diagnostic)
+
+    def finish(self) -> list[Diagnostic]:
+        self._close()
+        return self._found
+
+    def _head(self, text: str, is_inside: bool) -> Diagnostic | None:
+        if ":" not in text:
+            return None if is_inside else shell.head(text)
+        found = (
+            driver.head(text)
+            or msvc.head(text)
+            or self._ld.head(text)
+            or gcc.head(text)
+            or frontend.head(text)
+            # Quoted source may hold a label called `error`.
+            or (None if is_inside else frontend.unplaced_head(text) or shell.head(text))
+        )
+        return found if found and self._accepts(found) else None
+
+    def _extend(self, line: str) -> bool:
+        self._lines.append(line)
+        if len(self._lines) > _FIRST_LINES + _LAST_LINES:
+            del self._lines[_FIRST_LINES]
+        return True
+
+    def _is_trailer(self, text: str) -> bool:
+        if text.startswith(_LIMITS):
+            if self._open and self._open.severity == "error":
+                self._open.fatal = True
+            elif self._last_error:
+                self._last_error.fatal = True
+        elif clang.is_trailer(text):
+            self._close()
+            clang.claim(self._found)
+        elif not re.match(_TRAILER, text):
+            return False
+        return True
+
+    def _close(self) -> None:
+        diagnostic, self._open = self._open, None
+        if diagnostic is None:
+            return
+        if body := _BODIES.get(diagnostic.tool):
+            body[1](diagnostic, self._lines[1:])
+        diagnostic.raw = "\n".join(self._lines)
+        if diagnostic.severity == "note" and not (diagnostic.tool == frontend.TOOL and diagnostic.code):
+            self._add_note(diagnostic)
+        elif self._last_error and driver.is_follow_on(diagnostic):
+            self._last_error.notes.append(Note(diagnostic.message))
+        elif not diagnostic.message.startswith("linker command failed") or not self._last_error:
+            self._add(diagnostic)
+
+    def _add_note(self, note: Diagnostic) -> None:
+        if (owner := self._previous) and len(owner.notes) < _FIRST_LINES + _LAST_LINES:
+            is_use = note.message.startswith(("in instantiation of", "in expansion of macro"))
+            owner.notes.append(Note(note.message, note.file, note.line, "instantiation" if is_use else "detail"))
+            owner.raw += "\n" + note.raw
+
+    def _add(self, diagnostic: Diagnostic) -> None:
+        key = _identity(diagnostic)
+        first = self._known.get(key)
+        self._previous = None
+        if first:
+            first.fatal |= diagnostic.fatal
+        elif self._room[diagnostic.severity]:
+            self._room[diagnostic.severity] -= 1
+            self._known[key] = self._previous = first = diagnostic
+            self._found.append(diagnostic)
+        if diagnostic.severity == "error":
+            self._last_error = first or self._last_error
+
+
+def _identity(diagnostic: Diagnostic) -> Hashable:
+    """Equal for the copies of a message that each target prints."""
+    if diagnostic.tool in ("ptxas", "nvlink"):
+        return diagnostic.tool, diagnostic.line, driver.without_target(diagnostic.message)
+    notes = () if diagnostic.tool == gcc.TOOL else tuple(diagnostic.notes)
+    return diagnostic.severity, diagnostic.file, diagnostic.line, diagnostic.caret, diagnostic.message, notes
