@@ -2,7 +2,7 @@
 
 import os
 
-from nvwrap.launch.locate import CACHES, PASSED, first_bytes, is_toolkit_binary, program_name, resolve
+from nvwrap.launch.locate import CACHES, PASSED, first_bytes, is_toolkit_binary, program_name, resolve, wheel_libraries
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,10 +74,12 @@ def is_nvcc(word: str) -> bool:
 
 
 def environment_for(nvcc: str, base: dict[str, str] | None = None) -> dict[str, str]:
-    """The environment to run `nvcc` in: unchanged, unless it is a script that might lead back to nvwrap."""
+    """The environment to run `nvcc` in. For an installed toolkit's own binary it is unchanged."""
     environment = dict(os.environ if base is None else base)
-    if not is_toolkit_binary(nvcc):
+    if not is_toolkit_binary(nvcc):  # a script might lead back to nvwrap
         environment[PASSED] = os.pathsep.join(filter(None, [environment.get(PASSED), nvcc]))
+    elif (folder := wheel_libraries(nvcc)) and folder not in (libraries := environment.get("LIBRARIES", "")):
+        environment["LIBRARIES"] = f'"-L{folder}" {libraries}'
     return environment
 
 

@@ -39,7 +39,7 @@ def places() -> "Iterator[tuple[str, str]]":
     """Each path at which nvcc is looked for, as (why there, the path). Most do not exist."""
     if chosen := os.environ.get("NVWRAP_NVCC"):
         yield "NVWRAP_NVCC", _program_named(chosen)
-    for folder in os.get_exec_path():
+    for folder in _path_folders():
         yield "PATH", os.path.join(folder, NVCC)
     for variable in ("CUDA_HOME", "CUDA_PATH"):
         if home := os.environ.get(variable):
@@ -88,6 +88,15 @@ def is_toolkit_binary(path: str) -> bool:
     return os.path.exists(os.path.join(os.path.dirname(path), "nvcc.profile"))
 
 
+def wheel_libraries(nvcc: str) -> str | None:
+    """Where the wheels in nvwrap's own environment keep the runtime. Their nvcc looks in a lib64 that they lack."""
+    home = os.path.dirname(os.path.dirname(nvcc))
+    packages, vendor = os.path.split(os.path.dirname(home))
+    if vendor != "nvidia" or os.name == "nt" or os.path.isdir(os.path.join(home, "lib64")):
+        return None
+    return os.path.join(home, "lib") if os.path.realpath(packages) in map(os.path.realpath, sys.path) else None
+
+
 def first_bytes(path: str) -> bytes:
     try:
         with open(path, "rb", buffering=0) as file:
@@ -108,7 +117,11 @@ def _program_named(name: str) -> str:
     if os.path.dirname(name):
         return name + ".exe" if os.name == "nt" and os.path.exists(name + ".exe") else os.path.expanduser(name)
     suffix = ".exe" if os.name == "nt" and not name.lower().endswith(".exe") else ""
-    return next(filter(_is_program, (os.path.join(folder, name + suffix) for folder in os.get_exec_path())), name)
+    return next(filter(_is_program, (os.path.join(folder, name + suffix) for folder in _path_folders())), name)
+
+
+def _path_folders() -> list[str]:
+    return os.environ.get("PATH", os.defpath).split(os.pathsep)  # os.get_exec_path would import warnings
 
 
 def _is_program(path: str) -> bool:

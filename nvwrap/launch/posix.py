@@ -64,16 +64,16 @@ def run(
     `with_stdout` does the same for stdout. `in_order` does so only where both streams go to one place.
     """
     outcome = Outcome(limit)
-    if quiet or ((with_stdout or in_order) and _same_file(1, 2)):
-        groups = [(2, 1)]
-    else:
-        groups = [(2,), (1,)] if with_stdout else [(2,)]
+    merged = quiet or ((with_stdout or in_order) and _same_file(1, 2))
+    groups = [[2, 1]] if merged else [[2], [1]] if with_stdout else [[2]]
     channels = [(*(os.pipe() if quiet else _channel_like(group[0])), group) for group in groups]
     child = 0
+    orphans: list[int] = []
 
     def note(number: int, _frame: object) -> None:
         outcome.signal = number
         if child and number in _FORWARDED:
+            orphans.extend(_descendants([child]))
             _forward(child, number)
 
     caught = [number for number in (*_FROM_TERMINAL, *_FORWARDED) if signals.getsignal(number) != signals.SIG_IGN]
@@ -88,6 +88,10 @@ def run(
         if outcome.signal:
             _forward(child, outcome.signal)
         outcome.status = _relay(child, {ours: None if quiet else group[0] for ours, _, group in channels}, outcome)
+        if outcome.status and _is_broken_pipe(1):
+            outcome.reader_left = True
+        for orphan in {*orphans, *_descendants(orphans)}:  # a terminated nvcc leaves its current step running
+            _forward(orphan, signals.SIGTERM)
     finally:
         for number, handler in previous.items():
             signals.signal(number, handler)
@@ -107,8 +111,28 @@ def _spawn(argv: list[str], env: dict[str, str], actions: list[tuple[int, int, i
 def _forward(child: int, number: int) -> None:
     try:
         os.kill(child, number)
-    except ProcessLookupError:
+    except OSError:
         return
+
+
+def _descendants(ancestors: list[int]) -> list[int]:
+    children: dict[int, list[int]] = {}
+    for pid in filter(str.isdecimal, os.listdir("/proc") if ancestors and os.path.isdir("/proc") else ()):
+        try:
+            with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
+                children.setdefault(int(file.read().rpartition(b")")[2].split()[1]), []).append(int(pid))
+        except (OSError, IndexError):  # it has just ended
+            continue
+    found = list(ancestors)
+    for parent in found:
+        found += children.pop(parent, [])
+    return found[len(ancestors) :]
+
+
+def _is_broken_pipe(fd: int) -> bool:
+    poller = select.poll()
+    poller.register(fd, select.POLLOUT)
+    return any(events & select.POLLERR for _, events in poller.poll(0))
 
 
 def _same_file(first: int, second: int) -> bool:
