@@ -17,12 +17,13 @@ if hasattr(os, "posix_spawn"):
 else:
     from nvwrap.launch import portable as system  # type: ignore[no-redef]
 
-__all__ = ["SUBCOMMANDS", "main", "system", "warn"]
+__all__ = ["SUBCOMMANDS", "has_grave_warning", "main", "system", "warn"]
 
 SUBCOMMANDS = ("build", "explain", "fix", "undo", "show", "annotate", "doctor", "help", "completion")
 # nvcc only warns of these calls into the wrong execution space, and the program is broken.
 _GRAVE_WARNINGS = (b"20011-D", b"20014-D", b"20091-D")
 _MAX_OUTPUT_BYTES = 4 << 20
+_reported: set[int | None] = set()
 
 
 def main() -> None:
@@ -82,7 +83,7 @@ def _wrap(call: Call) -> int:
 
 def _prepare(call: Call) -> bool:
     """False for a call that is none of nvwrap's business."""
-    build = os.environ.get(store.BUILD)
+    build = store.running_build()
     if call.is_foreign or call.is_probe:
         if build and not call.is_foreign:
             store.note_probe(build)
@@ -96,7 +97,7 @@ def _prepare(call: Call) -> bool:
 
 
 def _follow_up(call: Call, status: int, output: bytes, started_ns: int) -> int:
-    cwd, build = os.getcwd(), os.environ.get(store.BUILD)
+    cwd, build = os.getcwd(), store.running_build()
     record_text = store.encode_record(
         nvcc=call.nvcc,
         args=call.args,
@@ -124,16 +125,23 @@ def _needs_attention(call: Call, status: int, output: bytes, *, in_build: bool) 
     setting = os.environ.get
     if "all" in setting("NVWRAP_IGNORE", "").replace(",", " ").split():
         return False
-    if in_build and not (setting("NVWRAP_FIX") or setting("NVWRAP_KEEP")):
+    if in_build and not (setting("NVWRAP_FIX") or setting("NVWRAP_KEEP") or setting("NVWRAP_KEEP_DIR")):
         return False
-    if status or any(code in output for code in _GRAVE_WARNINGS):
+    if status or has_grave_warning(output):
         return True
     return setting("NVWRAP_KEEP") == "always" and call.may_compile_source
+
+
+def has_grave_warning(output: bytes) -> bool:
+    return any(code in output for code in _GRAVE_WARNINGS)
 
 
 def warn(what: str, error: BaseException) -> None:
     """The one line that a fault of nvwrap's own costs a build."""
     if isinstance(error, OSError):
+        if error.errno in _reported:  # a full disk fails every later step too
+            return
+        _reported.add(error.errno)
         reason = str(error)
     else:
         reason = f"{type(error).__name__}: {error} (NVWRAP_DEBUG=1 shows where)"

@@ -54,6 +54,12 @@ def private_folder(*parts: str) -> str:
     return path
 
 
+def running_build() -> str | None:
+    """The folder of the `nvwrap build` that this process is part of. A server that it started may outlive it."""
+    folder = os.environ.get(BUILD)
+    return folder if folder and os.path.isdir(folder) else None
+
+
 def encode_record(*, output: bytes, **fields: object) -> str:
     """Latin-1 gives each byte of the output one character, so any encoding survives."""
     return _json({"version": RECORD_VERSION, **fields, "output": output.decode("latin-1")})
@@ -72,7 +78,7 @@ def _json(value: object) -> str:
 def save_record(cwd: str, args: "Sequence[str]", text: str, build: str | None) -> None:
     """Replaces the record of the same unit."""
     name, data = digest(cwd, *unit_of(args)) + ".json", text.encode("ascii")
-    if build and os.path.isdir(build):
+    if build:
         write_whole(os.path.join(build, name), data)
     folder = private_folder("records")
     write_whole(os.path.join(folder, name), data)
@@ -83,8 +89,7 @@ def save_record(cwd: str, args: "Sequence[str]", text: str, build: str | None) -
 
 
 def note_probe(build: str) -> None:
-    if os.path.isdir(build):
-        write_whole(os.path.join(build, PROBED), b"")
+    write_whole(os.path.join(build, PROBED), b"")
 
 
 def digest(*words: str) -> str:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from nvwrap.launch import store
+from nvwrap.launch import store, warn
 from nvwrap.launch.call import environment_for, is_configure_check
 from nvwrap.toolchain.command import Command
 
@@ -88,9 +88,11 @@ def _checked(word: object) -> str:
 
 
 def save(record: Record) -> None:
-    """Makes it the latest record of its unit, for the running `nvwrap build` too. OSError if it cannot be stored."""
-    build = os.environ.get(store.BUILD) if record.build_id else None
-    store.save_record(str(record.cwd), record.asked_args or record.args, record.to_json(), build)
+    """Makes it the latest record of its unit, for the running `nvwrap build` too. Warns if it cannot."""
+    try:
+        store.save_record(str(record.cwd), record.asked_args or record.args, record.to_json(), store.running_build())
+    except OSError as error:
+        warn("could not record this call", error)
 
 
 def run(nvcc: str, args: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Record:
@@ -113,7 +115,8 @@ def run(nvcc: str, args: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Re
         status, output = 127, os.fsencode(f"nvcc fatal   : cannot run {nvcc}: {error}\n")
     needed = {name: env[name] for name in store.RERUN_VARIABLES if name in env}
     unset = tuple(name for name in store.RERUN_VARIABLES if name not in env)
-    return Record(nvcc, tuple(args), cwd, needed, status, output, started_ns, unset=unset)
+    build_id = os.path.basename(store.running_build() or "") or None
+    return Record(nvcc, tuple(args), cwd, needed, status, output, started_ns, build_id=build_id, unset=unset)
 
 
 def read_records(folder: Path) -> list[Record]:

@@ -112,7 +112,10 @@ def _shim_script(compiler: Sequence[str]) -> str:
         from subprocess import list2cmdline
 
         return f"@{list2cmdline([*_wrapper(), *compiler]).replace('%', '%%')} %*\r\n"
-    return f'#!/bin/sh\nexec {shlex.join([*_wrapper(), *compiler])} "$@"\n'
+    # CMake remembers the shim, so it must go on compiling when this nvwrap has been uninstalled.
+    installed = f"[ -x {shlex.quote(sys.executable)} ] && [ -f {shlex.quote(os.path.abspath(nvwrap.__file__))} ]"
+    direct, wrapped = shlex.join(compiler), shlex.join([*_wrapper(), *compiler])
+    return f'#!/bin/sh\n{installed} || exec {direct} "$@"\nexec {wrapped} "$@"\n'
 
 
 def _wrapper() -> list[str]:

@@ -1,0 +1,105 @@
+"""`nvwrap build`."""
+
+from __future__ import annotations
+
+import re
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from nvwrap.launch import has_grave_warning, warn
+from nvwrap.reports.text import width_of, wrapped, write
+from nvwrap.toolchain.records import Record
+from nvwrap.toolchain.shim import BuildRun, run_build
+
+if TYPE_CHECKING:
+    from nvwrap.rules.model import Finding
+
+MAX_CAUSES = 3
+_SIGN_OF_CUDA = re.compile(rb"nvcc|\.cu\b|CUDA object")
+_HOW_TO_HOOK = (
+    "this build did not call nvcc through PATH, so nvwrap saw only its output, and `nvwrap fix` has no calls to work "
+    "from. Put nvwrap in front of the compiler that the build names:"
+)
+_HOOKS = (
+    'make NVCC="nvwrap /path/to/nvcc"',
+    "cmake -DCMAKE_CUDA_COMPILER_LAUNCHER=nvwrap BUILD-FOLDER",
+    "PYTORCH_NVCC=nvwrap pip install --no-build-isolation .",
+)
+
+
+@click.command("build", context_settings={"allow_interspersed_args": False})
+@click.argument("build", nargs=-1, type=click.UNPROCESSED, metavar="-- COMMAND...")
+def command(build: tuple[str, ...]) -> None:
+    """Run any build, and end with one summary by cause.
+
+    The build finds nvwrap first on PATH under the name nvcc, so its files need no edit.
+    The exit status is the build's.
+
+    \b
+    nvwrap build -- make -k -j8
+    """
+    run = run_build(build)
+    try:
+        _summarize(run)
+    except Exception as error:
+        warn("could not explain this build", error)
+    sys.exit(run.status)
+
+
+def _summarize(run: BuildRun) -> None:
+    troubled = [record for record in run.records if _is_trouble(record, run)]
+    bypassed = not run.reached_wrapper and _SIGN_OF_CUDA.search(run.output) is not None
+    if not (troubled or bypassed or run.status):
+        return
+    from nvwrap.cli.annotate import annotate_in_ci
+    from nvwrap.cli.findings import ignored_rules
+    from nvwrap.reports.terminal import print_findings
+
+    ignored = ignored_rules()
+    if "all" in ignored:
+        return
+    findings = [finding for finding in _findings(run, troubled, bypassed) if finding.rule not in ignored]
+    print_findings(findings, sys.stderr, most=MAX_CAUSES)
+    if findings and troubled:
+        _say(_totals(run, findings))
+    if bypassed:
+        _say(_HOW_TO_HOOK)
+        write([[(f"    {hook}", "cyan")] for hook in _HOOKS], sys.stderr)
+    annotate_in_ci(findings)
+
+
+def _is_trouble(record: Record, run: BuildRun) -> bool:
+    if not record.status:
+        return has_grave_warning(record.output)
+    # A build that succeeded and hid a failure was trying out a flag.
+    return bool(run.status) or record.output.partition(b"\n")[0] in run.output
+
+
+def _findings(run: BuildRun, troubled: list[Record], bypassed: bool) -> list[Finding]:
+    from nvwrap.cli.findings import of_records
+    from nvwrap.cli.logs import findings_of_log
+
+    findings = [finding for finding in of_records(troubled) if finding.rule or finding.severity == "error"]
+    # A failure may lie outside the calls that we saw: in CMake's own link, say, or its test of the compiler.
+    failed_elsewhere = run.status != 0 and not any(record.status for record in troubled)
+    if not failed_elsewhere and not (bypassed and has_grave_warning(run.output)):
+        return findings
+    logged = [it for it in findings_of_log(run.output) if it.rule or (bypassed and it.severity == "error")]
+    return logged or findings
+
+
+def _totals(run: BuildRun, findings: list[Finding]) -> str:
+    from nvwrap.rules.wording import counted
+
+    causes = counted(sum(finding.severity == "error" for finding in findings) or len(findings), "cause")
+    calls = counted(len(run.records), "nvcc call")
+    if failed := sum(record.status != 0 for record in run.records):
+        return f"{failed:,} of {calls} failed, from {causes}."
+    return f"{calls} succeeded, but see the {causes} above."
+
+
+def _say(text: str) -> None:
+    first, *rest = wrapped(text, width_of(sys.stderr) - len("nvwrap: "))
+    write([[], [("nvwrap: ", "bold"), (first, "")], *([(f"  {row}", "")] for row in rest)], sys.stderr)
