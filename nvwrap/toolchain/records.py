@@ -13,7 +13,7 @@ from pathlib import Path
 
 from nvwrap.launch import store, warn
 from nvwrap.launch.call import environment_for, is_configure_check
-from nvwrap.toolchain.command import Command
+from nvwrap.toolchain.command import SOURCE_SUFFIXES, Command
 
 # They name make's jobserver, which a rerun cannot reach.
 _JOBSERVER_VARIABLES = ("MAKEFLAGS", "MFLAGS")
@@ -63,28 +63,30 @@ class Record:
             data = json.loads(text)
             if data["version"] != store.RECORD_VERSION:
                 raise ValueError(f"a record of version {data['version']}")
-            env = {name: _checked(value) for name, value in data["env"].items() if value is not None}
+            env = {name: value for name, value in data["env"].items() if value is not None}
+            nvcc, cwd, build_id, *_ = _words([data["nvcc"], data["cwd"], data["build_id"] or "", *env.values()])
             return Record(
-                nvcc=_checked(data["nvcc"]),
-                args=tuple(map(_checked, data["args"])),
-                cwd=Path(_checked(data["cwd"])),
+                nvcc=nvcc,
+                args=_words(data["args"]),
+                cwd=Path(cwd),
                 env=env,
                 status=int(data["status"]),
                 output=data["output"].encode("latin-1"),
                 started_ns=int(data["started_ns"]),
                 cached=bool(data["cached"]),
-                build_id=data["build_id"] and _checked(data["build_id"]),
-                asked_args=None if data["asked_args"] is None else tuple(map(_checked, data["asked_args"])),
+                build_id=build_id or None,
+                asked_args=None if data["asked_args"] is None else _words(data["asked_args"]),
                 unset=tuple(name for name in data["env"] if name not in env),
             )
         except (KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
             raise ValueError("a damaged record") from error
 
 
-def _checked(word: object) -> str:
-    if not isinstance(word, str) or "\0" in word:
-        raise TypeError(word)
-    return word
+def _words(words: Iterable[str]) -> tuple[str, ...]:
+    """Raises TypeError for anything that could not be handed to a process."""
+    if "\0" in "".join(words):
+        raise TypeError(words)
+    return tuple(words)
 
 
 def save(record: Record) -> None:
@@ -134,48 +136,52 @@ def last_build(folder: Path) -> list[Record]:
         stored = read_records(Path(store.private_folder("records")))
     except OSError:
         return []
-    live = [r for r in stored if os.path.isdir(r.cwd) and not is_configure_check(str(r.cwd), r.args)]
-    return _latest(_concerning(live, folder))
+    ours = _concerning(stored, folder)
+    return _latest([it for it in ours if os.path.isdir(it.cwd) and not is_configure_check(str(it.cwd), it.args)])
 
 
 def _concerning(records: Iterable[Record], folder: Path) -> list[Record]:
     from nvwrap.source.project import find_root
 
-    chosen_root = os.environ.get("NVWRAP_ROOT")
-    real = cache(lambda path: Path(os.path.realpath(path)))
-    here = real(folder)
-    root = real(chosen_root or find_root(here, None))
+    here = Path(os.path.realpath(folder))
+    root = find_root(here, None)
     # Inside a known project, a call that was once made in a folder above it, such as the home folder, is not ours.
-    bounded = bool(chosen_root) or os.path.exists(root / ".git")
-    roots: dict[tuple[Path, Path | None], Path] = {}
+    bounded = bool(os.environ.get("NVWRAP_ROOT")) or os.path.exists(root / ".git")
 
-    def project_of(cwd: Path, source: Path | None) -> Path:
-        key = (cwd, source.parent if source else None)
-        if key not in roots:
-            roots[key] = real(find_root(cwd, source))
-        return roots[key]
-
-    def concerns(record: Record) -> bool:
-        cwd, sources = real(record.cwd), record.command.sources
-        if any(place.is_relative_to(root) for place in (cwd, *(real(source.parent) for source in sources))):
+    @cache
+    def concerns(working_folder: str, source_folder: str) -> bool:
+        cwd = Path(os.path.realpath(working_folder))
+        sources = Path(os.path.realpath(cwd / source_folder))
+        if cwd.is_relative_to(root) or sources.is_relative_to(root):
             return True
         if bounded:
             return False
-        return here.is_relative_to(cwd) or any(here.is_relative_to(project_of(cwd, source)) for source in sources)
+        return here.is_relative_to(find_root(cwd, sources / "any") if source_folder else cwd) or here.is_relative_to(
+            cwd
+        )
 
     found: list[Record] = []
-    others: list[Record] = []
+    links: list[Record] = []
     for record in records:
-        (found if concerns(record) else others).append(record)
-    # A link in a build folder outside the tree names no source: its objects tie it to the project.
+        source_folders = [os.path.dirname(source) or "." for source in _source_names(record)]
+        if any(concerns(str(record.cwd), source_folder) for source_folder in source_folders or [""]):
+            found.append(record)
+        elif not source_folders:
+            links.append(record)
+    # A link in a build folder outside the tree names no source: its folder or its objects tie it to the project.
     made = {output for record in found for output in record.command.outputs}
     folders = {record.cwd for record in found}
-    for record in others:
-        command = record.command
-        if not command.sources and (record.cwd in folders or not made.isdisjoint(map(command.path, command.inputs))):
-            found.append(record)
-            made.update(command.outputs)
+    for link in links:
+        if link.cwd in folders or not made.isdisjoint(map(link.command.path, link.command.inputs)):
+            found.append(link)
+            made.update(link.command.outputs)
     return sorted(found, key=lambda record: record.started_ns)
+
+
+def _source_names(record: Record) -> list[str]:
+    """Most records are other projects', so a glance at the arguments comes before parsing them."""
+    named = [word for word in record.args if word.endswith(SOURCE_SUFFIXES) and not word.startswith("-")]
+    return named or list(map(str, record.command.sources))
 
 
 def _latest(records: Sequence[Record]) -> list[Record]:
