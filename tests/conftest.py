@@ -14,6 +14,10 @@ NVWRAP = str(Path(sys.executable).with_name("nvwrap"))
 AMBIENT = ("NVWRAP_", "NVCC_", "GITHUB_", "GITLAB_", "CI", "TF_BUILD", "FORCE_COLOR", "NO_COLOR", "CLICOLOR", "MAKE")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--bless", action="store_true", help="write the golden cases' renderings and fixed sources")
+
+
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path_factory):
     """No test sees the developer's settings or state, or the CI service that runs it."""

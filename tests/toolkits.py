@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from nvwrap.launch.locate import find_nvcc
+from nvwrap.launch.locate import candidates
 from nvwrap.toolchain.toolkit import toolkit_of
 
 TOOLKITS = Path(os.environ.get("CUDA_TOOLKITS", "~/.cache/cuda-toolkits")).expanduser()
@@ -15,7 +15,7 @@ TOOLKITS = Path(os.environ.get("CUDA_TOOLKITS", "~/.cache/cuda-toolkits")).expan
 @cache
 def _installed():
     others = sorted([*TOOLKITS.glob("*/bin/nvcc"), *TOOLKITS.glob("*/nvidia/cu*/bin/nvcc")])
-    return [(str(toolkit_of(nvcc).version), nvcc) for nvcc in [find_nvcc(), *map(str, others)] if nvcc]
+    return [(str(toolkit_of(nvcc).version), nvcc) for nvcc in [*(path for _, path in candidates()), *map(str, others)]]
 
 
 def nvcc_for(release="13"):

@@ -1,0 +1,1 @@
+"""Diagnostics to findings. One fault a module, with its page beside it."""

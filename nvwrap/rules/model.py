@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from nvwrap.diagnostics.model import Diagnostic, Severity
 from nvwrap.source.file import Edit, Span
 from nvwrap.toolchain.command import Command, FlagEdit
+from nvwrap.toolchain.generated import HostEdit
 
 Safety = Literal["safe", "review", "advice"]
 MAX_TEXT = 1500  # characters of title, explanation and fix descriptions together
@@ -21,6 +23,7 @@ class Fix:
     edits: Sequence[Edit] = ()
     flags: Sequence[FlagEdit] = ()
     example: str | None = None  # code with the user's names, shown under advice
+    in_build_files: bool = False  # its edits put its flags into a Makefile or a CMake file
     verified: bool = False  # set only by the engine that compiled it
 
 
@@ -55,9 +58,12 @@ class Finding:
     severity: Severity = "error"  # becomes "warning" if no diagnostic is an error, unless `breaks_program`
     breaks_program: bool = False  # nvcc only warned, but the program is known to be wrong
     generated: GeneratedLine | None = None
+    host_edits: Sequence[HostEdit] = ()  # what NVWRAP_FIX=generated does about it
 
     rule: str | None = None
     file: str | None = None  # as the compiler printed it, or else relative to the call's folder
     line: int | None = None
     column: int | None = None
+    cwd: Path | None = None  # the call's folder; None in a log
     commands: list[Command] = field(default_factory=list)  # the calls that this cause broke, where known
+    follow_ons: list[Diagnostic] = field(default_factory=list)  # those of `diagnostics` that only share its line

@@ -152,7 +152,7 @@ class Unit:
         for _ in range(20):
             if name is None:
                 return None
-            found = [it for it in self._called(name.path[-1]) if isinstance(it, Class | Alias)]
+            found: list[Entity] = [it for it in self._called(name.path[-1]) if isinstance(it, Class | Alias)]
             found = [it for it in self.resolve(name) if it in found] or (found if len(name.path) == 1 else [])
             if classes := [it for it in found if isinstance(it, Class)]:
                 return classes[0]

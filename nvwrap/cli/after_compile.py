@@ -1,0 +1,40 @@
+"""What the wrapper does after a call that failed, or whose warnings may mean a broken kernel."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from nvwrap.cli.findings import of_records
+from nvwrap.reports.terminal import print_findings
+from nvwrap.reports.text import write
+from nvwrap.rules.model import Finding
+from nvwrap.toolchain.keep import keep_host_code, keep_mode
+from nvwrap.toolchain.records import Record
+
+MAX_CAUSES = 3
+
+
+def after_compile(record_text: str) -> int:
+    """Returns the exit status for the call."""
+    record = Record.from_json(record_text)
+    findings = of_records([record], just_ran=True) if record.status or record.output else []
+    if os.environ.get("NVWRAP_FIX") and any(it.rule and it.severity == "error" for it in findings):
+        from nvwrap.cli.fix_in_build import fix_in_build
+
+        record, findings = fix_in_build(record, findings)
+    if not record.build_id:  # `nvwrap build` gives one summary at its end
+        print_findings([finding for finding in findings if finding.rule], sys.stderr, most=MAX_CAUSES)
+    failed_in_host_code = record.status != 0 and any(map(_is_from_host_code, findings))
+    if keep_mode() == "always" or (keep_mode() != "never" and failed_in_host_code):
+        kept = keep_host_code(record)
+        if record.status:
+            write(([("nvwrap: kept the generated host code in ", "dim"), (str(path), "")] for path in kept), sys.stderr)
+    return record.status
+
+
+def _is_from_host_code(finding: Finding) -> bool:
+    """The host compiler also preprocesses, which happens before any code is generated."""
+    errors = [it for it in finding.diagnostics if it.severity == "error" and it.tool in ("gcc", "clang", "msvc")]
+    compiled_as_cuda = any(it.has("-x") or path.suffix == ".cu" for it in finding.commands for path in it.sources)
+    return compiled_as_cuda and any(it.line and not it.fatal and "#" not in it.message[:8] for it in errors)

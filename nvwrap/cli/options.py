@@ -1,0 +1,23 @@
+"""Options that several subcommands take."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+import click
+
+
+def _set_root(_context: click.Context, _parameter: click.Parameter, root: Path | None) -> None:
+    if root:
+        os.environ["NVWRAP_ROOT"] = str(root)  # the wrappers in a build that we start must agree
+
+
+root_option = click.option(
+    "--root",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    callback=_set_root,
+    expose_value=False,
+    help="The project's root, as NVWRAP_ROOT.",
+)
+format_option = click.option("--format", "format_", type=click.Choice(["text", "json"]), default="text")

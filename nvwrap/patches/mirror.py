@@ -1,0 +1,95 @@
+"""A stand-in for the user's tree with some files edited, in which nvcc can run.
+
+An `-I` overlay would lose to a header beside the source. So the mirror repeats the file system from its root:
+a real folder wherever the unit has a file, and symlinks for all that is unchanged.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from nvwrap.toolchain.generated import Generated, in_mirror
+from nvwrap.toolchain.options import Option
+from nvwrap.toolchain.records import Record
+from nvwrap.toolchain.rerun import rerun
+
+
+class Compiled(NamedTuple):
+    record: Record  # its output names the user's paths
+    generated: Generated
+    outputs: dict[Path, Path]  # where each of the call's outputs went instead
+    missed: set[Path]  # the folders by which the compiler reached an edited file's original
+
+
+class Mirror:
+    def __init__(self, home: Path, root: Path, overlay: Mapping[Path, bytes], folders: Iterable[Path]) -> None:
+        self.home = home
+        self._root = root
+        self._overlay = overlay
+        wanted = {Path(os.path.realpath(folder)) for folder in (*folders, *(path.parent for path in overlay))}
+        self._real = {parent for folder in wanted for parent in (folder, *folder.parents)}
+        for folder in sorted(self._real):
+            self._fill(folder)
+        for path, data in overlay.items():
+            in_mirror(home, path).write_bytes(data)
+
+    def _fill(self, folder: Path) -> None:
+        in_mirror(self.home, folder).mkdir(parents=True, exist_ok=True)
+        with suppress(OSError):
+            for entry in folder.iterdir():
+                if entry in self._real or entry in self._overlay:
+                    continue
+                target = Path(os.path.realpath(entry))
+                mirrored = target != entry and (target in self._real or target.parent in self._real)
+                in_mirror(self.home, entry).symlink_to(in_mirror(self.home, target) if mirrored else entry)
+
+    def compile(self, record: Record, scratch: Path, objects: Mapping[Path, Path]) -> Compiled:
+        """Runs the call here with its outputs in `scratch`, and with `objects` in place of those inputs."""
+        command = record.command
+
+        def rewrite(option: Option) -> Option:
+            if not option.name and (made := objects.get(command.path(option.words[0]))):
+                return Option("", str(made), (str(made),))
+            if option.value and option.name in ("", "-I", "-isystem", "-include", "-Xcompiler", "-D"):
+                return replace(option, words=option.with_value(self._moved(option.value)))
+            return option
+
+        done = rerun(record, scratch, cwd=in_mirror(self.home, record.cwd.resolve()), rewrite=rewrite)
+        output = done.output.replace(os.fsencode(self.home), b"")
+        outputs = {path: scratch / "out" / path.name for path in command.outputs}
+        for original, made in objects.items():
+            output = output.replace(os.fsencode(made), os.fsencode(original))
+        generated = Generated(scratch, record.cwd, output, self.home)
+        missed = self._missed(set(generated.files_read()))
+        _drop_bulk(scratch)
+        return Compiled(replace(done, output=output), generated, outputs, missed)
+
+    def _moved(self, value: str) -> str:
+        """The value with each absolute path into the project pointing here."""
+
+        def move(found: re.Match[str]) -> str:
+            inside = Path(os.path.realpath(found[2])).is_relative_to(self._root)
+            return found[1] + str(in_mirror(self.home, Path(found[2]))) if inside else found[0]
+
+        return re.sub(r'((?:^|,|-I|")(?=/))([^,"]*)', move, value)
+
+    def _missed(self, read: set[Path]) -> set[Path]:
+        if not any(Path(os.path.realpath(path)) in self._overlay for path in read):
+            return set()
+        return {path.parent for path in read if Path(os.path.realpath(path)).is_relative_to(self._root)}
+
+
+def _drop_bulk(scratch: Path) -> None:
+    """nvcc keeps megabytes for each source, of which rules read only the host code and the PTX."""
+    for path in scratch.iterdir():
+        if path.is_dir() and path.name != "out":
+            shutil.rmtree(path, ignore_errors=True)
+        elif path.is_file() and not path.name.endswith((".cudafe1.cpp", ".stub.c", ".ptx")):
+            path.unlink()

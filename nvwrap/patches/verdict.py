@@ -1,0 +1,139 @@
+"""Whether a compile of some edits shows that they did their job and no harm."""
+
+from __future__ import annotations
+
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from nvwrap.diagnostics.demangle import demangle
+from nvwrap.diagnostics.model import Diagnostic
+from nvwrap.patches.merge import Pick
+from nvwrap.rules.build import Build
+from nvwrap.rules.model import Finding
+from nvwrap.source.declarations import Function
+from nvwrap.source.file import Edit
+from nvwrap.source.project import is_system
+from nvwrap.toolchain.ptx import kernels_in
+
+WRONG_SPACE_WARNINGS = ("20011-D", "20014-D", "20091-D")
+_CLASH = r"already|redeclar|redefin|ambiguous|conflict|more than one instance"
+
+
+class Objection(NamedTuple):
+    reason: str
+    against: Pick | None = None  # None where any fix of the batch may be to blame
+
+
+class Moves:
+    """Where edits take the lines of one file."""
+
+    def __init__(self, edits: Sequence[Edit]) -> None:
+        self._edits = edits
+        self._starts, self._ends = [it.start for it in edits], [it.end for it in edits]
+        self._growth = [0, *accumulate(it.text.count("\n") - it.span.text.count("\n") for it in edits)]
+
+    def lines(self, old: int) -> range:
+        line = self._edits[0].source.line(old)
+        first, last = bisect_right(self._ends, line.start), bisect_right(self._starts, line.end)
+        low, high = sorted((self._growth[first], self._growth[last]))
+        return range(old + low, old + high + 1)
+
+    def wrote(self, new: int) -> bool:
+        firsts = ((edit.span.line + growth, edit) for edit, growth in zip(self._edits, self._growth, strict=False))
+        return any(first <= new <= first + edit.text.rstrip("\n").count("\n") for first, edit in firsts)
+
+    def declared_names(self) -> set[str]:
+        """The names whose declarations are edited."""
+        entities = self._edits[0].source.entities
+        heads = ((it.name, it.node.start, it.declarator.end) for it in entities if not it.is_local)
+        return {
+            name for name, start, end in heads if bisect_right(self._starts, end) > bisect_right(self._ends, start - 1)
+        }
+
+
+class Verdict:
+    """Compares one call before and after a batch of fixes."""
+
+    def __init__(self, before: Build, after: Build, edits: Mapping[Path, Sequence[Edit]]) -> None:
+        self._before, self._after = before, after
+        self._moves = {path: Moves(its) for path, its in edits.items()}
+        self._by_message: dict[str, list[Diagnostic]] = {}
+        for old in before.diagnostics:
+            self._by_message.setdefault(_steady(old.message), []).append(old)
+
+    def objections(self, picks: Sequence[Pick], findings: Sequence[Finding]) -> Iterator[Objection]:
+        """`findings` are those of the call after the fixes."""
+        owner = {it: pick for pick in picks for it in pick.finding.diagnostics if it not in pick.finding.follow_ons}
+        for finding in findings:
+            for now in finding.diagnostics:
+                same = self._by_message.get(_steady(now.message), [])
+                if earlier := [old for old in same if self._is_same_place(old, now)]:
+                    if pick := next((owner[old] for old in earlier if old in owner), None):
+                        yield Objection(f"the compiler still says: {demangle(now.message)}", pick)
+                elif now.code in WRONG_SPACE_WARNINGS or (now.severity == "error" and self._is_caused(now, finding)):
+                    yield Objection(f"it makes the compiler say: {demangle(now.message)}")
+        if self._before.record and self._after.record and self._after.record.status:
+            if not self._before.record.status:
+                yield Objection(f"it breaks a call that worked: {self._after.command}")
+            elif not any(it.severity == "error" for it in self._after.diagnostics):
+                yield Objection("the compiler fails with it and gives no reason")
+        elif not any(finding.breaks_program for finding in findings):
+            yield from (Objection(f"it leaves the kernel {name} empty") for name in self._hollow_kernels())
+
+    def _path(self, diagnostic: Diagnostic) -> Path | None:
+        return Path(os.path.realpath(self._after.cwd / diagnostic.file)) if diagnostic.file else None
+
+    def _is_same_place(self, old: Diagnostic, now: Diagnostic) -> bool:
+        path = self._path(old)
+        if path is None or old.line is None or not path.exists():  # nowhere, or in a temporary file
+            return True
+        moves = self._moves.get(path)
+        return path == self._path(now) and now.line in (moves.lines(old.line) if moves else [old.line])
+
+    def _is_caused(self, error: Diagnostic, finding: Finding) -> bool:
+        """Whether a new error is the edits' doing, rather than one that the old errors were hiding."""
+        path = self._path(error)
+        if not self._moves:
+            return False
+        moves = self._moves.get(path) if path else None
+        on_new_text = bool(moves and error.line and moves.wrote(error.line))
+        if any(fix.safety != "advice" for fix in finding.fixes):  # the next round can deal with it
+            return on_new_text and _steady(error.message) in self._by_message
+        if on_new_text or (finding.rule is None and (re.search(_CLASH, error.message) or (path and is_system(path)))):
+            return True
+        site = self._after.site(error)
+        words = set(re.findall(r"\w+", f"{demangle(error.message)} {site.code if site else ''}"))
+        return any(words & its.declared_names() for its in self._moves.values())
+
+    def _hollow_kernels(self) -> Iterator[str]:
+        generated = self._after.generated
+        for ptx in generated.ptx_files() if generated else []:
+            for kernel in kernels_in(ptx):
+                if kernel.is_hollow:
+                    written = [it for it in self._after.unit.named(demangle(kernel.symbol), Function) if it.body]
+                    if written and all(_should_not_be_hollow(it, kernel.traps) for it in written):
+                        yield written[0].name
+
+
+def _should_not_be_hollow(kernel: Function, traps: bool) -> bool:
+    """An empty kernel is legal, and so is one whose work depends on a template argument or the target."""
+    code = kernel.body.code if kernel.body else ""
+    if traps:
+        return not re.search(r"trap|assert|#\s*if", code, re.IGNORECASE)
+    pointers = "|".join(it.name for it in kernel.parameters if it.is_pointer)
+    statements = [it for it in kernel.body.children if it.type == "expression_statement"] if kernel.body else []
+    stores = [it for it in statements if pointers and re.match(rf"(\*({pointers})\b|({pointers})\s*\[)[^=]*=", it.code)]
+    is_plain = not kernel.template and not re.search(r"\breturn\b", code)
+    return is_plain and any(it.code.count("[") < 2 or not re.fullmatch(r"(\S+) = \1;", it.code) for it in stores)
+
+
+def _steady(message: str) -> str:
+    """Without what changes from run to run."""
+    return re.sub(
+        r"tmpxft_[\w-]+|_GLOBAL__N__\w+|_INTERNAL_\w+|__cudaRegisterLinkedBinary_\w+|line \d+|\(\d+\)", "", message
+    )

@@ -1,0 +1,45 @@
+"""Rules' pages in a terminal."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TextIO
+
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.table import Table
+from rich.text import Text
+
+from nvwrap.reports.text import wants_colour, width_of
+from nvwrap.rules.registry import Rule
+
+
+def console_for(stream: TextIO) -> Console:
+    colour = wants_colour(stream)
+    return Console(file=stream, width=width_of(stream), force_terminal=colour, no_color=not colour, highlight=False)
+
+
+def page_markdown(rule: Rule) -> Markdown:
+    """The words after an example's language are for the tests, except its flags, which the reader needs."""
+
+    def plain_fence(found: re.Match[str]) -> str:
+        flags = [word for word in found[1].split()[1:] if not word.startswith("toolkit=")]
+        return "```cuda\n" + (f"// nvcc {' '.join(flags)}\n" if flags else "")
+
+    return Markdown(re.sub(r"(?m)^```cuda(.*)\n", plain_fence, rule.page), code_theme="ansi_dark")
+
+
+def print_page(rule: Rule, stream: TextIO) -> None:
+    console_for(stream).print(page_markdown(rule))
+
+
+def print_rule_list(rules: Sequence[Rule], stream: TextIO) -> None:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True)
+    for family, members in groupby(rules, key=lambda rule: rule.family):
+        table.add_row(Text(family, "bold"))
+        for rule in members:
+            table.add_row(Text(f"  {rule.name}", "cyan"), Text(rule.summary))
+    console_for(stream).print(table)

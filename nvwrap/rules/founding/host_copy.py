@@ -1,0 +1,51 @@
+"""Errors that the host compiler finds in nvcc's copy of the user's code."""
+
+from __future__ import annotations
+
+import re
+
+from nvwrap.diagnostics.model import Diagnostic
+from nvwrap.rules.build import Build
+from nvwrap.rules.model import GeneratedLine
+from nvwrap.rules.wording import quoted
+from nvwrap.source.declarations import Variable
+from nvwrap.source.file import Span
+from nvwrap.source.unit import name_path
+
+HOST_COMPILERS = ("gcc", "clang", "msvc")
+
+
+def is_in_host_copy(error: Diagnostic, build: Build) -> bool:
+    """Whether the host compiler was reading generated code. Line markers make it name the user's file."""
+    if error.tool not in HOST_COMPILERS or not error.file:
+        return False
+    if re.search(r"\.cuh?$|\.cu\.cpp(\.ii)?$|\.cudafe1\.cpp$", error.file):
+        return True
+    if command := build.command:
+        own = [path for path in command.sources if path.name == re.split(r"[/\\]", error.file)[-1]]
+        return command.value("-x") == "cu" or (not own and any(path.suffix == ".cu" for path in command.sources))
+    return not error.file.endswith((".cpp", ".cc", ".cxx", ".c")) and ".cudafe1." in build.output
+
+
+def named_variable(error: Diagnostic) -> str | None:
+    """`float ns::taps [3]` gives `ns::taps`. None where the message is about a function or a type."""
+    names = [name for name in quoted(error.message) if name.strip() != "static"]
+    if not names or "(" in names[0] or re.match(r"(struct|class|union|enum) [\w:<>]+$", names[0]):
+        return None
+    return "::".join(name_path(names[0].partition("[")[0].strip()))
+
+
+def variable_at(error: Diagnostic, build: Build) -> Variable | None:
+    site, name = build.site(error), named_variable(error)
+    found = site.declared(Variable) if site else []
+    return next((it for it in reversed(found) if not name or it.name == name.split("::")[-1]), None)
+
+
+def generated_line(span: Span, name: str, build: Build) -> GeneratedLine | None:
+    """What nvcc wrote for the declaration of `name` on the span's line."""
+    for source in build.command.sources if build.command and build.generated else []:
+        host = build.generated.host_file(source) if build.generated else None
+        lines = host.made_from(span.source.path, span.line) if host else []
+        for made in [it for it in lines if re.search(rf"\b{re.escape(name)}\b", it.text)][-1:]:
+            return GeneratedLine(span.source.line(span.line).text, made.text, f"{source.name}.cpp", made.number)
+    return None

@@ -1,0 +1,51 @@
+"""Recorded nvcc calls as builds for the rules."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from nvwrap.rules.build import Build
+from nvwrap.source.project import Project, find_root
+from nvwrap.toolchain.keep import generated_for
+from nvwrap.toolchain.records import Record
+
+
+def producers(link: Record, records: Sequence[Record]) -> list[Record]:
+    """The calls whose outputs a link reads, directly or through a device link or a library. Each before its users."""
+    if not link.command.links:
+        return []
+    by_output = {output: record for record in records if record is not link for output in record.command.outputs}
+    found: list[Record] = []
+
+    def visit(user: Record) -> None:
+        for name in user.command.inputs:
+            if (maker := by_output.pop(user.command.path(name), None)) is not None:
+                visit(maker)
+                found.extend([] if any(it is maker for it in found) else [maker])
+
+    visit(link)
+    return found
+
+
+def root_of(records: Sequence[Record], here: Path) -> Path:
+    """The project of some calls, for a user who is in `here`. Without git, `make -C` makes `here` part of it."""
+    places = {(record.cwd, source) for record in records for source in record.command.sources[:1]}
+    roots = {find_root(cwd, source) for cwd, source in places} or {find_root(here)}
+    if not os.environ.get("NVWRAP_ROOT") and not all((root / ".git").exists() for root in roots):
+        roots.add(here.resolve())
+    try:
+        return Path(os.path.commonpath(roots))
+    except ValueError:  # on different drives
+        return min(roots)
+
+
+def builds_of(records: Sequence[Record], known: Sequence[Record], root: Path, *, fresh: bool) -> Iterator[Build]:
+    """`known` are the calls that may have made a link's objects."""
+    project = Project(root)
+    for record in records:
+        if record.status or record.output:
+            objects = [it.command for it in producers(record, known)]
+            yield Build.of_record(record, project, partial(generated_for, record), objects, fresh=fresh)

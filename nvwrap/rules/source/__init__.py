@@ -1,0 +1,1 @@
+"""Faults in CUDA source code."""

@@ -1,0 +1,1 @@
+"""Faults of flags, toolkits and host compilers."""
