@@ -103,7 +103,7 @@ def measure(case: Case, folder: Path, runs: int) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=40, help="pairs of runs for each case (default: 40)")
+    parser.add_argument("--runs", type=int, default=60, help="pairs of runs for each case (default: 60)")
     runs = max(1, parser.parse_args().runs)
     print(f"Python {platform.python_version()}, {platform.platform()}, medians of {runs} pairs")
     if "import re" in NVWRAP.read_text():

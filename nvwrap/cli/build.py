@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from nvwrap.rules.model import Finding
 
 MAX_CAUSES = 3
-_SIGN_OF_CUDA = re.compile(rb"nvcc|\.cu\b|CUDA object")
+_SIGN_OF_CUDA = re.compile(rb"nvcc|NVCC|\.cu\b|CUDA object")
 _HOW_TO_HOOK = (
     "this build did not call nvcc through PATH, so nvwrap saw only its output, and `nvwrap fix` has no calls to work "
     "from. Put nvwrap in front of the compiler that the build names:"
@@ -25,6 +25,7 @@ _HOW_TO_HOOK = (
 _HOOKS = (
     'make NVCC="nvwrap /path/to/nvcc"',
     "cmake -DCMAKE_CUDA_COMPILER_LAUNCHER=nvwrap BUILD-FOLDER",
+    "cmake -DCUDA_NVCC_EXECUTABLE=$(which nvwrap) BUILD-FOLDER    # with find_package(CUDA)",
     "PYTORCH_NVCC=nvwrap pip install --no-build-isolation .",
 )
 

@@ -10,7 +10,7 @@ import time
 
 from nvwrap.launch import store
 from nvwrap.launch.call import Call, read_call
-from nvwrap.launch.locate import NvccNotFound
+from nvwrap.launch.locate import PASSED, NvccNotFound
 
 if hasattr(os, "posix_spawn"):
     from nvwrap.launch import posix as system
@@ -43,8 +43,12 @@ def main() -> None:
     except NvccNotFound as error:
         _say(f"nvwrap: error: {error}")
         system.exit_as(2)
-    else:
-        system.exit_as(_wrap(call))
+    except Exception as error:
+        warn("running nvcc unwatched", error)
+        if PASSED in os.environ:  # the nvcc on PATH is nvwrap, which has failed here before
+            system.exit_as(2)
+        call = Call([], os.environ.get("NVWRAP_NVCC") or "nvcc", words, is_foreign=True)
+    system.exit_as(_wrap(call))
 
 
 def _mistyped_subcommand(word: str) -> str | None:
@@ -116,6 +120,7 @@ def _follow_up(call: Call, status: int, output: bytes, started_ns: int) -> int:
         warn("could not record this call", error)
     if not _needs_attention(call, status, output, in_build=bool(build)):
         return status
+    system.treat_sigterm_as_interrupt()
     from nvwrap.cli.after_compile import after_compile
 
     return int(after_compile(record_text))

@@ -26,7 +26,7 @@ class Call:
         self.args = self.asked_args = args
         self.is_foreign = is_foreign  # another compiler's call, or one that an outer nvwrap is watching
         self.under_cache = _is_under_cache()
-        self.environment = dict(os.environ) if is_foreign and PASSED not in os.environ else environment_for(nvcc)
+        self.environment = environment_for(nvcc)
 
     @property
     def argv(self) -> list[str]:
@@ -59,7 +59,10 @@ def read_call(words: list[str]) -> Call:
     if is_nvcc(first):
         named, at = None if first in ("nvcc", "nvcc.exe") else first, at + 1
     elif _is_other_compiler(first, after_cache=bool(caches)):  # CCACHE_PREFIX sends gcc's calls here too
-        return Call(caches, first, words[at + 1 :], is_foreign=True)
+        other = Call(caches, first, words[at + 1 :], is_foreign=True)
+        if PASSED not in os.environ:  # it may be a script that calls nvcc, and that call is to be watched
+            other.environment.pop(PASSED, None)
+        return other
     posing_cache, nvcc = resolve(named)
     call = Call(caches, nvcc, words[at:], is_foreign=PASSED in os.environ)
     if posing_cache and not (caches or call.under_cache or call.is_foreign):
@@ -76,6 +79,7 @@ def is_nvcc(word: str) -> bool:
 def environment_for(nvcc: str, base: dict[str, str] | None = None) -> dict[str, str]:
     """The environment to run `nvcc` in. For an installed toolkit's own binary it is unchanged."""
     environment = dict(os.environ if base is None else base)
+    environment.pop("", None)  # Python can inherit a variable with no name, but cannot pass it on
     if not is_toolkit_binary(nvcc):  # a script might lead back to nvwrap
         environment[PASSED] = os.pathsep.join(filter(None, [environment.get(PASSED), nvcc]))
     elif (folder := wheel_libraries(nvcc)) and folder not in (libraries := environment.get("LIBRARIES", "")):

@@ -1,4 +1,4 @@
-"""Running a child where there is no posix_spawn, which means Windows. `posix` has the same four functions."""
+"""Running a child where there is no posix_spawn, which means Windows. `posix` has the same public functions."""
 
 import os
 import signal
@@ -20,6 +20,10 @@ def hand_over(argv: list[str], env: dict[str, str]) -> int:
     """Runs a program unwatched."""
     with subprocess.Popen(argv, env=env, close_fds=False) as child:
         return _wait(child, Outcome(0))
+
+
+def treat_sigterm_as_interrupt() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 def exit_as(status: int) -> None:

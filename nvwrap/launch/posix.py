@@ -1,4 +1,4 @@
-"""Running a child on POSIX so that it cannot tell that it is wrapped. `portable` has the same four functions."""
+"""Running a child on POSIX so that it cannot tell that it is wrapped. `portable` has the same public functions."""
 
 import _signal as signals  # type: ignore[import-not-found]  # `signal` would import enum
 import errno
@@ -40,6 +40,19 @@ def hand_over(argv: list[str], env: dict[str, str]) -> int:
         if error.errno != errno.ENOEXEC:
             raise
         os.execve("/bin/sh", ["sh", *argv], env)
+
+
+def treat_sigterm_as_interrupt() -> None:
+    """From here on nvwrap runs compilers of its own, which must stop with it and leave no temporary files."""
+
+    def interrupt(number: int, _frame: object) -> None:
+        for process in _descendants([os.getpid()]):
+            _forward(process, number)
+        raise KeyboardInterrupt
+
+    for number in _FORWARDED:
+        if signals.getsignal(number) != signals.SIG_IGN:
+            signals.signal(number, interrupt)
 
 
 def exit_as(status: int) -> None:

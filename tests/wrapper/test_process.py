@@ -151,6 +151,24 @@ def test_a_crash_costs_one_line(workspace, stand_in, fault):
     assert b"Traceback" in workspace.run(*command, "a.cu").stderr
 
 
+def test_a_crash_before_the_compile_costs_one_line(workspace, stand_in):
+    stand_in("echo compiled")
+    done = workspace.run(*driven("import nvwrap.launch; nvwrap.launch.read_call = None"), "a.cu", NVWRAP_DEBUG="")
+    assert (done.returncode, done.stdout, done.stderr.count(b"\n")) == (0, b"compiled\n", 1)
+
+
+def test_sigterm_while_explaining_stops_the_rerun(workspace, stand_in):
+    stand_in("exit 3")
+    rerun = "import subprocess; hook.after_compile = lambda _: subprocess.call('echo ready; sleep 600; :', shell=True)"
+    with start(workspace, *driven(rerun), "a.cu") as process:
+        process.stdout.readline()
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(0.2)
+        process.terminate()
+        process.communicate(timeout=60)  # the pipes stay open while any of it runs
+        assert process.returncode == 3
+
+
 @pytest.mark.parametrize("trouble", ["unusable", "full"])
 def test_a_bad_state_folder_costs_one_line(workspace, stand_in, state, trouble):
     stand_in('exit "$STATUS"')
