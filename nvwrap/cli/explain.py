@@ -11,9 +11,10 @@ import click
 
 from nvwrap.cli.findings import last_records, of_records
 from nvwrap.cli.lookup import rules_for_code, unknown_rule
-from nvwrap.cli.options import format_option, root_option
+from nvwrap.cli.options import encoding_option, format_option, map_option, root_option
 from nvwrap.reports.json import document, findings_document
 from nvwrap.reports.pages import print_page, print_rule_list
+from nvwrap.reports.paths import Maps
 from nvwrap.reports.terminal import print_findings
 from nvwrap.rules.model import Finding
 from nvwrap.rules.registry import Rule, all_rules
@@ -25,7 +26,9 @@ from nvwrap.toolchain.records import last_build
 @click.option("--list", "list_", is_flag=True, help="List the rules.")
 @format_option
 @root_option
-def command(words: Sequence[str], list_: bool, format_: str) -> None:
+@map_option
+@encoding_option
+def command(words: Sequence[str], list_: bool, format_: str, maps: Maps, encoding: str | None) -> None:
     """Explain the last build, a log, a pasted message, a code such as C2720, or a rule."""
     subject = " ".join(words)
     if list_:
@@ -39,7 +42,7 @@ def command(words: Sequence[str], list_: bool, format_: str) -> None:
         from nvwrap.cli.logs import findings_of_log, findings_of_log_file
 
         if subject == "-" or os.path.lexists(subject):
-            _show_findings(findings_of_log_file(subject), format_)
+            _show_findings(findings_of_log_file(subject, maps=maps, encoding=encoding), format_)
         elif " " in subject:
             _show_findings(findings_of_log(os.fsencode(subject)), format_)
         else:

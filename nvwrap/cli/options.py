@@ -7,6 +7,8 @@ from pathlib import Path
 
 import click
 
+from nvwrap.reports.paths import read_maps
+
 
 def _set_root(_context: click.Context, _parameter: click.Parameter, root: Path | None) -> None:
     if root:
@@ -21,3 +23,12 @@ root_option = click.option(
     help="The project's root, as NVWRAP_ROOT.",
 )
 format_option = click.option("--format", "format_", type=click.Choice(["text", "json"]), default="text")
+map_option = click.option(
+    "--map",
+    "maps",
+    multiple=True,
+    metavar="FROM=TO",
+    callback=lambda _context, _parameter, texts: read_maps(texts),
+    help="Read a log's paths that start with FROM as TO, which is taken from the root.",
+)
+encoding_option = click.option("--encoding", metavar="NAME", help="A log's encoding, where the guess is wrong.")

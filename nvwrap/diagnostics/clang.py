@@ -15,6 +15,10 @@ def is_trailer(line: str) -> bool:
     return " generated" in line and bool(re.match(_TRAILER, line))
 
 
+def is_follow_on(diagnostic: Diagnostic) -> bool:
+    return diagnostic.message.startswith("linker command failed")
+
+
 def claim(earlier: list[Diagnostic]) -> None:
     """Mark the unbroken run of gcc-like messages above the trailer as clang's."""
     for diagnostic in reversed(earlier):

@@ -31,10 +31,20 @@ _BODIES: dict[str, _Body] = {
 def parse_output(output: bytes) -> list[Diagnostic]:
     """The messages of one compiler call, in order, each once."""
     bom, encoding = detect(output)
-    parser = Parser()
+    found: dict[Hashable, Diagnostic] = {}
+    counts = {"error": 0, "warning": 0, "note": 0}
+
+    def keep(diagnostic: Diagnostic) -> Diagnostic | None:
+        if (key := _identity(diagnostic)) not in found and counts[diagnostic.severity] < MAX_DIAGNOSTICS:
+            counts[diagnostic.severity] += 1
+            found[key] = diagnostic
+        return found.get(key)
+
+    parser = Parser(keep)
     for line in strip_escapes(output[len(bom) :].decode(encoding, "replace")).split("\n"):
         parser.feed(line)
-    return parser.finish()
+    parser.close()
+    return list(found.values())
 
 
 def strip_escapes(text: str) -> str:
@@ -42,19 +52,20 @@ def strip_escapes(text: str) -> str:
 
 
 class Parser:
-    """Takes lines one at a time. A message's first line may be indented; its other lines are then indented as much."""
+    """Takes lines one at a time. A message's first line may be indented; its other lines are then indented as much.
 
-    def __init__(self, accepts: Callable[[Diagnostic], bool] = lambda _: True) -> None:
-        self._accepts = accepts
-        self._found: list[Diagnostic] = []
-        self._known: dict[Hashable, Diagnostic] = {}
-        self._room = {"error": MAX_DIAGNOSTICS, "warning": MAX_DIAGNOSTICS, "note": MAX_DIAGNOSTICS}
+    `keep` gets each message, and returns the copy that it keeps: this one, an earlier one or None.
+    """
+
+    def __init__(self, keep: Callable[[Diagnostic], Diagnostic | None]) -> None:
+        self._keep = keep
         self._gcc, self._ld = gcc.Context(), ld.Context()
         self._open: Diagnostic | None = None
         self._indent = 0
         self._lines: list[str] = []
         self._previous: Diagnostic | None = None  # takes the notes that follow; None after a repeat
         self._last_error: Diagnostic | None = None
+        self._since_trailer: list[Diagnostic] = []
 
     @property
     def is_reading(self) -> bool:
@@ -70,45 +81,37 @@ class Parser:
         if body and body[0](text if indent <= self._indent else line[self._indent :]):
             return self._extend(line[min(indent, self._indent) :])
         if not text or self._is_trailer(text):
-            self._close()
+            self.close()
             return bool(text)
         if gcc.is_quote(line):  # under "required from here", or parted from its message
             return True
         if ":" in text and (self._ld.take(text) or self._gcc.take(text)):
-            self._close()
+            self.close()
             return True
         is_inside = body is not None and indent > self._indent
-        if diagnostic := self._head(text, is_inside):
-            self.begin(diagnostic, text, indent)
+        if diagnostic := self._head(text, may_be_source=is_inside and bool(self._open and self._open.line)):
+            self.close()
+            self._open, self._indent, self._lines = diagnostic, indent, [text]
+            if diagnostic.tool == gcc.TOOL:
+                diagnostic.notes += self._gcc.notes_for(diagnostic)
             return True
         if is_inside:
             return self._extend(line[self._indent :])
-        self._close()
+        self.close()
         return False
 
-    def begin(self, diagnostic: Diagnostic, text: str, indent: int = 0) -> None:
-        self._close()
-        self._open, self._indent, self._lines = diagnostic, indent, [text]
-        if diagnostic.tool == gcc.TOOL:
-            diagnostic.notes += self._gcc.notes_for(diagnostic)
+    def skip(self) -> None:
+        """Pass over a message that is known to be a repeat, so that its notes go to no other."""
+        self.close()
+        self._previous = None
 
-    def finish(self) -> list[Diagnostic]:
-        self._close()
-        return self._found
-
-    def _head(self, text: str, is_inside: bool) -> Diagnostic | None:
-        if ":" not in text:
-            return None if is_inside else shell.head(text)
-        found = (
-            driver.head(text)
-            or msvc.head(text)
-            or self._ld.head(text)
-            or gcc.head(text)
-            or frontend.head(text)
-            # Quoted source may hold a label called `error`.
-            or (None if is_inside else frontend.unplaced_head(text) or shell.head(text))
-        )
-        return found if found and self._accepts(found) else None
+    def _head(self, text: str, may_be_source: bool) -> Diagnostic | None:
+        found = None
+        if ":" in text:
+            found = driver.head(text) or msvc.head(text) or self._ld.head(text) or gcc.head(text) or frontend.head(text)
+        if found or may_be_source:  # which may hold a label called `error`
+            return found
+        return frontend.unplaced_head(text) or shell.head(text)
 
     def _extend(self, line: str) -> bool:
         self._lines.append(line)
@@ -118,18 +121,19 @@ class Parser:
 
     def _is_trailer(self, text: str) -> bool:
         if text.startswith(_LIMITS):
-            if self._open and self._open.severity == "error":
-                self._open.fatal = True
-            elif self._last_error:
+            self.close()
+            if self._last_error:
                 self._last_error.fatal = True
         elif clang.is_trailer(text):
-            self._close()
-            clang.claim(self._found)
+            self.close()
+            clang.claim(self._since_trailer)
+            self._since_trailer.clear()
         elif not re.match(_TRAILER, text):
             return False
         return True
 
-    def _close(self) -> None:
+    def close(self) -> None:
+        """End the open message."""
         diagnostic, self._open = self._open, None
         if diagnostic is None:
             return
@@ -138,9 +142,10 @@ class Parser:
         diagnostic.raw = "\n".join(self._lines)
         if diagnostic.severity == "note" and not (diagnostic.tool == frontend.TOOL and diagnostic.code):
             self._add_note(diagnostic)
-        elif self._last_error and driver.is_follow_on(diagnostic):
-            self._last_error.notes.append(Note(diagnostic.message))
-        elif not diagnostic.message.startswith("linker command failed") or not self._last_error:
+        elif self._last_error and (driver.is_follow_on(diagnostic) or clang.is_follow_on(diagnostic)):
+            if (note := Note(diagnostic.message)) not in self._last_error.notes:
+                self._last_error.notes.append(note)
+        else:
             self._add(diagnostic)
 
     def _add_note(self, note: Diagnostic) -> None:
@@ -150,17 +155,12 @@ class Parser:
             owner.raw += "\n" + note.raw
 
     def _add(self, diagnostic: Diagnostic) -> None:
-        key = _identity(diagnostic)
-        first = self._known.get(key)
-        self._previous = None
-        if first:
-            first.fatal |= diagnostic.fatal
-        elif self._room[diagnostic.severity]:
-            self._room[diagnostic.severity] -= 1
-            self._known[key] = self._previous = first = diagnostic
-            self._found.append(diagnostic)
-        if diagnostic.severity == "error":
-            self._last_error = first or self._last_error
+        kept = self._keep(diagnostic)
+        self._previous = diagnostic if kept is diagnostic else None
+        if kept is diagnostic:
+            self._since_trailer.append(diagnostic)
+        if kept and kept.severity == "error":
+            self._last_error = kept
 
 
 def _identity(diagnostic: Diagnostic) -> Hashable:

@@ -15,7 +15,7 @@ _REASON = (
 _FAILURE = (
     rf"(?:{_SHELL})?(?P<message>[^\s:\"]{{1,1000}}: (?:{_REASON}|error while loading shared libraries: .*)"
     r"|command not found: \S+"
-    r"|'[^']{1,1000}' is not recognized as an internal or external command.*"
+    r"|(?:The term )?'[^']{1,1000}' is not recognized as .*"
     r"|(?:Segmentation fault|Killed|Aborted|Illegal instruction|Bus error)(?: \(core dumped\))?)$"
 )
 _LAST_WORDS = (

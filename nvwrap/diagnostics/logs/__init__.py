@@ -1,0 +1,1 @@
+"""A saved or piped build log -> steps, each with its messages and what the log tells of its command."""

@@ -1,0 +1,95 @@
+"""Errors of CMake, Python and build drivers, and which of a log's messages are causes rather than effects."""
+
+from __future__ import annotations
+
+import re
+from enum import IntEnum
+
+from nvwrap.diagnostics.model import Diagnostic, Note
+
+
+class Weight(IntEnum):
+    """Anything less than a cause is reported only for a failed build that shows none."""
+
+    NOISE = 0
+    FAILURE = 1  # says only that the build failed
+    HINT = 2  # an error of some other program, which may have been harmless
+    FAILED_CALL = 3  # a compiler failed, without its output
+    CAUSE = 4
+
+
+CMAKE_ERROR = re.compile(r"\s*CMake Error(?: at (.{1,1000}?):(\d{1,9})(?: \(\w+\))?| in (.{1,1000}?))?:(?: (.*)|$)")
+EXCEPTION = re.compile(r"\s*(?:\w{1,60}\.){0,8}\w{1,60}(?:Error|Exception):(?: (.*)|$)")
+_CALLER = re.compile(r"\s*(.{1,1000}):(\d{1,9}) \(\w+\)$")
+_FAILURE = re.compile(
+    r"\s*(?:(?P<tool>(?:\S{0,100}[/\\-])?g?make(?:\.exe)?(?:\[\d+\])?\s?: \*\*\* |ninja: (?:build stopped|error))"
+    r"|FAILED: |Build FAILED|Finished: FAILURE|Process completed with exit code [1-9]"
+    r"|(?:error|ERROR): (?:subprocess-exited|Job failed|script returned|process .{0,2000} did not complete|Failed build"
+    r"|failed to (?:run|solve)|command .{0,2000} failed|Build did NOT|.{0,2000} failed: ))"
+)
+_TOOLCHAIN = re.compile(
+    r"(?<![\w+])(?:nvcc|cicc|cudafe\+\+|ptxas|nvlink|fatbinary|bin2c|gcc|g\+\+|c\+\+|cc1plus|clang|cl|ld)(?![\w+/\\])"
+)
+_ABOUT_CUDA = re.compile(
+    r"CUDA|\bnvcc|NVCC|nvrtc|[Cc]uda(?:rt|fe|_)|ptxas|cl\.exe|Microsoft Visual C|c\+\+ \(|g\+\+ \("
+)
+_FRONT_END = re.compile(
+    r'Formal parameter space|Internal Compiler Error|External calls are not|identifier "|calling a __|dynamic init'
+    r"|.{0,200}(?:NVVM|__(?:device|global|constant|shared)__|device code)"
+)
+_FRONT_END_STARTS = ("At end of source", "CUDACOMPILE", "cudafe", "cicc", "LLVM", "fatal error", "Catastrophic")
+_FAILED_CALL_CODES = ("MSB3721", "MSB3073", "MSB6006", "MSB8066", "U1077")
+_EFFECTS = re.compile(
+    r"Error (?:generating|compiling objects|building extension)|[Cc]ommand ['\"]|CMAKE_\w+ not set, after Enable"
+    r"|Ninja build failed|NVRTC_ERROR_|.{0,200}(?:returned non-zero exit|failed with exit)"
+)
+
+
+def cmake_error(header: re.Match[str], paragraphs: list[str], stack: list[str]) -> Diagnostic:
+    message, *details = [*filter(None, [header[4]]), *map(str.strip, paragraphs)] or ["CMake Error"]
+    if message.endswith(":") and details:
+        message = f"{message} {details.pop(0)}"
+    diagnostic = Diagnostic("cmake", "error", message, header[1] or header[3], int(header[2]) if header[2] else None)
+    diagnostic.notes += map(Note, details[:100])
+    for caller in filter(None, map(_CALLER.match, stack)):
+        diagnostic.notes.append(Note(f"called from {caller[0].strip()}", caller[1], int(caller[2]), "include"))
+    diagnostic.raw = "\n".join([header[0], *paragraphs[:100]])
+    return diagnostic
+
+
+def python_error(line: str, more: list[str]) -> Diagnostic:
+    name, _, message = line.strip().partition(":")
+    text = " ".join(" ".join([message, *more]).split())
+    return Diagnostic("python", "error", text or name, code=name.rpartition(".")[2], raw="\n".join([line, *more]))
+
+
+def failure(line: str) -> tuple[Diagnostic, Weight] | None:
+    """A line with which make, ninja, pip or a CI service gives up."""
+    if not (match := _FAILURE.match(line)) or line.endswith("(ignored)"):
+        return None
+    tool = "build" if not match["tool"] else "ninja" if match["tool"].startswith("ninja") else "make"
+    gives_reason = line.endswith("Stop.") or "ninja: error" in line
+    return Diagnostic(tool, "error", line.strip(), raw=line), Weight.FAILED_CALL if gives_reason else Weight.FAILURE
+
+
+def weigh(diagnostic: Diagnostic) -> Weight:
+    message = diagnostic.message
+    if diagnostic.code in _FAILED_CALL_CODES:
+        return Weight.FAILED_CALL
+    if diagnostic.tool == "sh":
+        program = message if message.startswith(("'", "The term", "command ")) else message.partition(": ")[0]
+        return Weight.CAUSE if _TOOLCHAIN.search(program) else Weight.HINT
+    if diagnostic.tool == "cmake":
+        return Weight.FAILED_CALL if _EFFECTS.match(message) else Weight.CAUSE
+    if diagnostic.tool == "python":
+        if _EFFECTS.match(message):
+            return Weight.FAILED_CALL if "NVRTC" in message else Weight.FAILURE
+        return Weight.CAUSE if _ABOUT_CUDA.search(message) else Weight.HINT
+    if diagnostic.tool != "cudafe++" or diagnostic.line or diagnostic.code:
+        return Weight.CAUSE
+    # A bare "error: ...", which any program may print.
+    if diagnostic.severity != "error":
+        return Weight.NOISE
+    is_named = diagnostic.raw.startswith(("error", "Error")) and _ABOUT_CUDA.search(message)
+    is_compilers = diagnostic.raw.startswith((*_FRONT_END_STARTS, "Command-line")) or _FRONT_END.match(message)
+    return Weight.CAUSE if is_compilers or (is_named and not _EFFECTS.match(message)) else Weight.HINT

@@ -1,0 +1,122 @@
+"""A log's bytes -> pieces of plain text that end at line ends."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from nvwrap.diagnostics.parse import strip_escapes
+from nvwrap.errors import UserError
+from nvwrap.source.encoding import detect
+
+PIECE = 1 << 18  # bytes; a line of several times this length is read as several lines
+_SAMPLE = 1 << 14
+_ARCHIVES = {b"\x1f\x8b": "gzip", b"PK\x03\x04": "zip", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zstd"}
+_CONTROLS = bytes([*range(7), *range(14, 27), *range(28, 32)])
+
+
+def read_text(blocks: Iterable[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
+    """The text without colour, with "\\n" for every line end. Without `encoding`, it is guessed."""
+    blocks = _gathered(blocks)
+    first = next(blocks, b"")
+    encoding = encoding or _wide_encoding(first)
+    if encoding is None:
+        _require_text(first, name)
+    blocks = chain([first], blocks)
+    if encoding:
+        blocks = (text.encode(errors="replace") for text in codecs.iterdecode(blocks, _known(encoding), "replace"))
+    legacy = None
+    for data in _whole_lines(blocks):
+        try:
+            text = data.decode()
+        except UnicodeDecodeError:
+            legacy = legacy or _legacy_encoding(data)
+            text = "\n".join(_decode_line(line, legacy) for line in data.split(b"\n"))
+        yield _plain(text)
+
+
+def _known(encoding: str) -> str:
+    try:
+        b"a\0".decode(encoding, "replace")
+    except (LookupError, ValueError):
+        raise UserError(f"unknown encoding: {encoding}", "Try utf-8, utf-16, cp1252, cp850, cp932 or gbk.") from None
+    return encoding
+
+
+def _gathered(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Blocks of about one size, however a pipe delivered them."""
+    held = bytearray()
+    for block in blocks:
+        if not held and len(block) == PIECE:
+            yield block
+            continue
+        held += block
+        while len(held) >= PIECE:
+            yield bytes(held[:PIECE])
+            del held[:PIECE]
+    yield bytes(held)
+
+
+def _whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for block in blocks:
+        if end := block.rfind(b"\n") + 1:
+            yield rest + block[:end]
+            rest = block[end:]
+        elif len(rest := rest + block) > 2 * PIECE:
+            yield rest + b"\n"
+            rest = b""
+    if rest:
+        yield rest + b"\n"
+
+
+def _wide_encoding(start: bytes) -> str | None:
+    sample = start[:_SAMPLE]
+    if sample.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    even, odd = sample[::2].count(0), sample[1::2].count(0)
+    if sample.startswith(codecs.BOM_UTF16_LE) or odd > len(sample) // 4 > 4 * even:
+        return "utf-16-le"
+    if sample.startswith(codecs.BOM_UTF16_BE) or even > len(sample) // 4 > 4 * odd:
+        return "utf-16-be"
+    return None
+
+
+def _require_text(start: bytes, name: str) -> None:
+    if kind := next((kind for magic, kind in _ARCHIVES.items() if start.startswith(magic)), None):
+        raise UserError(f"{name} is a {kind} archive, not a log", "Unpack it first.")
+    sample = start[:_SAMPLE]
+    if b"\n" in sample:  # PowerShell's >> adds UTF-16 to a file of any encoding
+        sample = sample.replace(b"\0", b"")
+    if len(sample) - len(sample.translate(None, _CONTROLS)) > 8 + len(sample) // 25:
+        raise UserError(f"{name} is not text", "If it is a log in an unusual encoding, name that with --encoding.")
+
+
+def _legacy_encoding(data: bytes) -> str:
+    sample = b"\n".join(line for line in data.split(b"\n") if _decode_line(line, "ascii").count("\ufffd"))[:_SAMPLE]
+    runs = re.findall(rb"[\x80-\xff]+", sample)
+    # Western text has an accent here and there among ASCII letters, which general detectors take for Japanese.
+    if len(re.findall(rb"[a-z][\x80-\xff]{1,2}[a-z :]|[\x80-\xff][a-z]{3}", sample)) * 2 >= len(runs):
+        high = b"".join(runs)
+        in_console = sum(byte < 0x91 or 0xA1 <= byte <= 0xA5 or byte == 0xFF for byte in high)
+        return "cp850" if in_console > sum(0xC0 <= byte < 0xFF for byte in high) else "cp1252"
+    return detect(sample)[1]
+
+
+def _decode_line(line: bytes, legacy: str) -> str:
+    """Tools of one build write in different encodings."""
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return line.decode(legacy, "replace")
+
+
+def _plain(text: str) -> str:
+    for unwanted in "\0\ufeff":
+        if unwanted in text:
+            text = text.replace(unwanted, "")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return strip_escapes(text)

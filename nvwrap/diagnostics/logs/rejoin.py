@@ -1,0 +1,84 @@
+"""Puts together the lines that a console, CMake, uv or PowerShell broke."""
+
+from __future__ import annotations
+
+import re
+
+_CONSOLE_WIDTHS = (79, 80, 119, 120)
+_NARROWEST, _WIDEST = 72, 320
+_SAMPLE = 4000
+_HAS_SEVERITY = re.compile(r"[\d) ] ?: (?:[a-z]{1,12} )?(?:error|warning|note)\b|(?:fatal|error|warning) {1,3}: ")
+_PLACE_FIRST = re.compile(r" *(?:[A-Za-z]:)?[^\s:]{1,300}(?:\(\d+(?:,\d+)?\) ?|:\d+(?::\d+)?):(?: |$)")
+_STARTS_AFRESH = re.compile(
+    r" *(?:\d+>|\[ *\d|(?:nvcc|ptxas|nvlink) |g?make[:\[]|ninja: |FAILED: |In file |[Cc]ompilation terminated"
+    r"|\d+ errors? detected|Traceback |-- [A-Z]|(?:\w+Error|error|note|hint|warning|collect2|sh|\S*/ld): )"
+)
+
+
+def console_wrapped(text: str) -> str:
+    """Joins lines that were cut at a console's width, even in mid-word. No line of such a log is any longer."""
+    if max(map(len, text[:_SAMPLE].split("\n"))) > _WIDEST or not _may_be_wrapped(text):
+        return text
+    lines = text.split("\n")
+    width = max(map(len, lines))
+    full = {line for line in lines if len(line) == width}
+    if not _NARROWEST <= width <= _WIDEST or (len(full) < 3 and width not in _CONSOLE_WIDTHS):
+        return text
+    joined: list[list[str]] = []
+    for above, line in zip(["", *lines], lines, strict=False):
+        if len(above) == width and _continues(joined[-1], line):
+            # MSBuild indents what it wraps. A single space is the text's own.
+            joined[-1].append(line.lstrip(" ") if line.startswith("  ") else line)
+        else:
+            joined.append([line])
+    return "\n".join(map("".join, joined))
+
+
+def _may_be_wrapped(text: str) -> bool:
+    """A long log is judged by its start, since splitting all of it would cost more than reading it."""
+    if len(text) < 50 * _SAMPLE:
+        return True
+    lengths = list(map(len, text[:_SAMPLE].split("\n")))
+    return max(lengths) in _CONSOLE_WIDTHS
+
+
+def _continues(parts: list[str], line: str) -> bool:
+    above = parts[-1]
+    if not line.strip() or len(set(above)) < 4 or line.strip(" |~") == "^":
+        return False
+    if len(parts) == 1 and line[:12] == above[:12]:  # the next of a row of like lines
+        return False
+    if _HAS_SEVERITY.search(line) and _HAS_SEVERITY.search("".join(parts[:3])):
+        return False
+    is_quoted_source = line.startswith("  ") and not above.startswith(" ") and ":\\" not in parts[0]
+    return not is_quoted_source and not _STARTS_AFRESH.match(line)
+
+
+def paragraphs(lines: list[str]) -> list[str]:
+    """The lines of a CMake message. CMake fills each to a paragraph, unless it is indented."""
+    joined: list[list[str]] = []
+    is_open = False
+    for line in lines:
+        is_filled = bool(line[2:3].strip())
+        if is_open and is_filled:
+            joined[-1].append(line.strip())
+        elif line.strip():
+            joined.append([line[2:].rstrip()])
+        is_open = is_filled
+    return [" ".join(parts) for parts in joined]
+
+
+def word_wrapped(lines: list[str]) -> list[str]:
+    """Joins each line to the one above if its first word would not have fitted there."""
+    width = max((len(line) for line in lines if " " in line.strip()), default=0)
+    margin = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
+    joined: list[list[str]] = []
+    for above, line in zip(["", *lines], lines, strict=False):
+        word = line[margin:].partition(" ")[0]
+        was_pushed = word and above.strip() and (len(above) + len(word) + 4 > width or word.startswith("-"))
+        is_new = _PLACE_FIRST.match(line) or (_STARTS_AFRESH.match(line) and not above.endswith(":"))
+        if was_pushed and not is_new:
+            joined[-1].append(line.strip())
+        else:
+            joined.append([line[margin:]])
+    return [" ".join(parts) for parts in joined]
