@@ -1,0 +1,95 @@
+"""`saturate`, `mul24` and the other second names of device intrinsics, which CUDA 12.0 removed."""
+
+from __future__ import annotations
+
+from nvwrap.diagnostics.model import Diagnostic
+from nvwrap.rules.build import Build
+from nvwrap.rules.model import Finding, Fix, Label, advice
+from nvwrap.rules.porting import removed
+from nvwrap.rules.registry import rule
+from nvwrap.rules.wording import listed
+from nvwrap.source.declarations import Function, function_at
+from nvwrap.source.file import Edit, Span
+from nvwrap.source.preprocessor import directive_at, macros_in, split_arguments
+
+INTRINSICS = {
+    "saturate": "__saturatef", "mul24": "__mul24", "umul24": "__umul24",
+    "float_as_int": "__float_as_int", "int_as_float": "__int_as_float",
+    "float_as_uint": "__float_as_uint", "uint_as_float": "__uint_as_float",
+    "float2int": "__float2int_rz", "float2uint": "__float2uint_rz",
+    "int2float": "__int2float_rn", "uint2float": "__uint2float_rn",
+    "mulhi": "__mulhi", "mul64hi": "__mul64hi",
+}  # fmt: skip
+_OVERLOADED_BY_SIGN = {"mulhi": "__umulhi", "mul64hi": "__umul64hi"}
+_ROUNDINGS = {"cudaRoundNearest": "rn", "cudaRoundZero": "rz", "cudaRoundPosInf": "ru", "cudaRoundMinInf": "rd"}
+
+
+@rule(*(f'identifier "{name}" is undefined' for name in INTRINSICS))
+def math_alias(diagnostic: Diagnostic, build: Build) -> Finding | None:
+    name = removed.unknown_name(diagnostic, INTRINSICS)
+    if not name or not removed.is_at_least(build, 12) or "in device code" in diagnostic.message:
+        return None
+    messages = removed.missing(build, {name})
+    sites = _calls(name, build, messages)
+    if build.site(diagnostic) and not (sites and _is_about(diagnostic, sites, build)):
+        return None
+    return Finding(
+        f"the device function `{name}` was removed in CUDA 12.0",
+        f"It was another name for {listed(filter(None, [INTRINSICS[name], _OVERLOADED_BY_SIGN.get(name)]))}.",
+        [Label(span) for span in sites[:1]],
+        [_fix(name, sites, build)],
+        cause=(name, removed.files_of(sites)),
+        diagnostics=[it for it in messages if not sites or _is_about(it, sites, build)],
+    )
+
+
+def _calls(name: str, build: Build, messages: list[Diagnostic]) -> list[Span]:
+    """The calls in device code and in macros. Beside a function of the user's, only those that nvcc rejected."""
+    spans = [it for it in removed.sites_of(build, [name]) if removed.is_called(it) and not removed.is_qualified(it)]
+    spans = [it for it in spans if directive_at(it) or (_is_on_device(it) and not removed.is_declared_at(it))]
+    if build.unit.named(name, Function) or name in build.unit.macros:
+        reported = removed.reported_lines(build, messages)
+        return [it for it in spans if (it.source, it.line) in reported]
+    return spans
+
+
+def _is_on_device(span: Span) -> bool:
+    lambda_ = span.node.enclosing("lambda_expression")
+    function = function_at(span)
+    return bool(lambda_ and lambda_.until(span).words("__device__")) or (
+        function is not None and function.runs_on_device
+    )
+
+
+def _is_about(diagnostic: Diagnostic, sites: list[Span], build: Build) -> bool:
+    site = build.site(diagnostic)
+    return site is not None and (any(span in site for span in sites) or _is_on_device(site.focus))
+
+
+def _fix(name: str, sites: list[Span], build: Build) -> Fix:
+    if name in _OVERLOADED_BY_SIGN:
+        return advice(
+            f"call `{INTRINSICS[name]}` if both operands are signed, and `{_OVERLOADED_BY_SIGN[name]}` if not"
+        )
+    edits = [_rewrite(span) for span in sites]
+    if not sites or not all(edits):
+        rounding = ", or its twin for the rounding that you pass" if sites else ""
+        return advice(f"call `{INTRINSICS[name]}`{rounding}")
+    description = f"call the intrinsic itself ({removed.where(sites)})"
+    all_edits = [edit for its in edits for edit in its]
+    for source in build.project.mentioning(name):
+        if any(it.name == name for it in [*source.entities, *macros_in(source)]):
+            return Fix(f"{description}, unless you meant the `{name}` in {source.path.name}", "review", all_edits)
+    return Fix(description, "safe", all_edits)
+
+
+def _rewrite(name: Span) -> list[Edit]:
+    """Empty where the rounding is chosen at run time."""
+    code, intrinsic = name.source.code, INTRINSICS[name.text]
+    split = split_arguments(code, code.index("(", name.end))
+    if intrinsic[-3:] not in ("_rz", "_rn") or (split and len(split[0]) == 1):
+        return [name.replace(intrinsic)]
+    if not split or not (suffix := _ROUNDINGS.get(code[slice(*split[0][-1])].strip())):
+        return []
+    start, end = split[0][-1]
+    return [name.replace(intrinsic[:-2] + suffix), Span(name.source, start - 1, end).replace("")]

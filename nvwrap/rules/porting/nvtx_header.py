@@ -1,0 +1,51 @@
+"""NVTX 2, whose headers and library CUDA 12.9 removed."""
+
+from __future__ import annotations
+
+import re
+
+from nvwrap.diagnostics.model import Diagnostic
+from nvwrap.rules.build import Build
+from nvwrap.rules.model import Finding, Fix, Label, advice
+from nvwrap.rules.porting import removed
+from nvwrap.rules.registry import rule
+from nvwrap.source.file import Span
+from nvwrap.source.preprocessor import includes
+from nvwrap.toolchain.command import FlagEdit
+
+_HEADER = r"nvToolsExt(?:Cuda|CudaRt|OpenCL|Sync)?\.h"
+_NOT_FOUND = r"No such file|not found|annot open"
+
+
+@rule("nvToolsExt")
+def old_header(diagnostic: Diagnostic, build: Build) -> Finding | None:
+    named = re.search(rf"(?<![/\w]){_HEADER}", diagnostic.message)
+    if not named or not re.search(_NOT_FOUND, diagnostic.message) or not removed.is_at_least(build, 12):
+        return None
+    lines = [it for source in build.unit.files for it in includes(source) if re.fullmatch(_HEADER, it.name)]
+    starts = [(it, it.span.start + it.span.text.index(it.name)) for it in lines if removed.is_live(it.span, build)]
+    sites = [Span(it.span.source, start, start + len(it.name)) for it, start in starts]
+    edits = [span.insert_before("nvtx3/") for span in sites]
+    description = f"include `nvtx3/{named[0]}`, which CUDA 10.0 and later have"
+    return Finding(
+        f"`{named[0]}` belongs to NVTX 2, which CUDA 12.9 removed",
+        "NVTX 3 has the same functions in headers under nvtx3/, and needs no -lnvToolsExt.",
+        [Label(span) for span in sites[:1]],
+        [Fix(f"{description} ({removed.where(sites)})", "safe", edits) if sites else advice(description)],
+        cause=removed.files_of(sites),
+    )
+
+
+@rule("nvToolsExt")
+def old_library(diagnostic: Diagnostic, build: Build) -> Finding | None:
+    if not re.search(r"-lnvToolsExt\b|nvToolsExt64_1\.lib", diagnostic.message) or not removed.is_at_least(build, 12):
+        return None
+    options = [it for it in build.command.all("-l") if it.value == "nvToolsExt"] if build.command else []
+    description = "drop -lnvToolsExt; this assumes that every object was compiled with the headers under nvtx3/"
+    flags = [FlagEdit.remove(option) for option in options]
+    return Finding(
+        "the library nvToolsExt belongs to NVTX 2, which CUDA 12.9 removed",
+        "NVTX 3 is all in its headers, under nvtx3/, so there is nothing to link.",
+        fixes=[Fix(description, "review", flags=flags) if flags else advice(description)],
+        cause="library",
+    )

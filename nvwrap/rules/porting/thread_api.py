@@ -1,0 +1,50 @@
+"""The cudaThread* functions, which CUDA 13.0 removed."""
+
+from __future__ import annotations
+
+from nvwrap.diagnostics.model import Diagnostic
+from nvwrap.rules.build import Build
+from nvwrap.rules.model import Finding, Fix, Label, advice
+from nvwrap.rules.porting import removed
+from nvwrap.rules.registry import rule
+from nvwrap.rules.wording import listed
+from nvwrap.source.file import Span
+from nvwrap.source.preprocessor import directive_at
+
+NEW_NAMES = {
+    "cudaThreadSynchronize": "cudaDeviceSynchronize",
+    "cudaThreadExit": "cudaDeviceReset",
+    "cudaThreadSetLimit": "cudaDeviceSetLimit",
+    "cudaThreadGetLimit": "cudaDeviceGetLimit",
+    "cudaThreadSetCacheConfig": "cudaDeviceSetCacheConfig",
+    "cudaThreadGetCacheConfig": "cudaDeviceGetCacheConfig",
+}
+
+
+@rule(*NEW_NAMES)
+def thread_api(diagnostic: Diagnostic, build: Build) -> Finding | None:
+    name = removed.unknown_name(diagnostic, NEW_NAMES)
+    if not name or not removed.is_at_least(build, 13):
+        return None
+    messages = removed.missing(build, NEW_NAMES)
+    names = [it for it in NEW_NAMES if not removed.is_defined_as_macro(build, it)]
+    sites = [span for span in removed.sites_of(build, names) if _is_toolkit_name(span, build)]
+    used = list(dict.fromkeys([name, *(span.text for span in sites)]))
+    renames = ", ".join(f"`{old}` to `{NEW_NAMES[old]}`" for old in used)
+    edits = [span.replace(NEW_NAMES[span.text]) for span in sites]
+    return Finding(
+        f"{listed(used)} {'were' if len(used) > 1 else 'was'} removed in CUDA 13.0",
+        "Since CUDA 4.0 the cudaThread* functions had been old names for cudaDevice* functions that do the same.",
+        [Label(span, f"now `{NEW_NAMES[span.text]}`") for span in sites[:1]],
+        [Fix(f"rename {renames} ({removed.where(sites)})", "safe", edits) if sites else advice(f"rename {renames}")],
+        cause=removed.files_of(sites),
+        diagnostics=messages,
+    )
+
+
+def _is_toolkit_name(span: Span, build: Build) -> bool:
+    if directive := directive_at(span):
+        return directive.keyword == "define" and not removed.is_qualified(span)
+    if removed.is_qualified(span) or removed.is_declared_at(span):
+        return False
+    return not any(removed.is_live(it.node, build) for it in build.unit.resolve(span.node))

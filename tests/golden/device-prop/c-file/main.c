@@ -1,0 +1,7 @@
+#include <cuda_runtime_api.h>
+
+int kilohertz(int device) {
+  struct cudaDeviceProp properties;
+  cudaGetDeviceProperties(&properties, device);
+  return properties.clockRate;
+}

@@ -1,0 +1,2 @@
+struct Cpu {};
+int speed(Cpu cpu) { return cpu.clockRate; }

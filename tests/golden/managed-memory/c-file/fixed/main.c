@@ -1,0 +1,7 @@
+#include <cuda_runtime_api.h>
+#include "managed_compat.h"
+
+void place(float *data, int device) {
+  cudaMemAdvise(data, 64, cudaMemAdviseSetReadMostly, device);
+  cudaMemPrefetchAsync(data, 64, device, 0);
+}

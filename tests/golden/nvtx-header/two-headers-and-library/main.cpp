@@ -1,0 +1,4 @@
+#include "nvToolsExt.h"
+#include <nvToolsExtCudaRt.h>
+
+int main() { nvtxMarkA("nvToolsExt.h"); }

@@ -1,0 +1,10 @@
+#ifndef ATTACH_H
+#define ATTACH_H
+
+#ifdef WITH_CUDA
+#include <cuda_runtime.h>
+
+int attach(const textureReference *ref, const float *memory);
+#endif
+
+#endif

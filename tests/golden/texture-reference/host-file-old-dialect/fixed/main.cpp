@@ -1,0 +1,9 @@
+#include "attach.h"
+#include "texref_compat.cuh"
+
+int texture;
+
+int attach(const textureReference *ref, const float *memory) {
+  cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+  return cudaBindTexture(0, ref, memory, &format);
+}

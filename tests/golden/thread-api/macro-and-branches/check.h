@@ -1,0 +1,5 @@
+#include <cuda_runtime.h>
+
+void report(const char *what, cudaError_t status);
+#define WAIT(what) \
+  report(what, cudaThreadSynchronize())  // cudaThreadSynchronize blocks

@@ -1,0 +1,19 @@
+#include "check.h"
+
+struct Pool {
+  void cudaThreadExit();
+};
+
+void finish(Pool &pool) {
+  WAIT("cudaThreadSynchronize");
+#ifdef PROFILE
+  cudaDeviceSetLimit(cudaLimitStackSize, 4096);
+#endif
+#if CUDART_VERSION >= 4000
+  cudaDeviceReset();
+#else
+  cudaThreadExit();
+#endif
+  pool.cudaThreadExit();
+  ::cudaDeviceReset();
+}

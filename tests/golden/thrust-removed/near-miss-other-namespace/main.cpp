@@ -1,0 +1,2 @@
+namespace maths {}
+int one = maths::identity(1);
