@@ -19,7 +19,7 @@ def after_compile(record_text: str) -> int:
     """Returns the exit status for the call."""
     record = Record.from_json(record_text)
     findings = of_records([record], just_ran=True) if record.status or record.output else []
-    if os.environ.get("NVWRAP_FIX") and any(it.rule and it.severity == "error" for it in findings):
+    if os.environ.get("NVWRAP_FIX") and any(it.severity == "error" for it in findings):
         from nvwrap.cli.fix_in_build import fix_in_build
 
         record, findings = fix_in_build(record, findings)

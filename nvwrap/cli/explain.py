@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from nvwrap.cli.findings import last_records, of_records
-from nvwrap.cli.lookup import rules_for_code, unknown_rule
-from nvwrap.cli.options import encoding_option, format_option, map_option, root_option
+from nvwrap.cli.findings import last_records, of_records, settle_interrupted_fix
+from nvwrap.cli.lookup import MAX_SUGGESTIONS, rules_called, rules_for_message, unknown_rule
+from nvwrap.cli.options import can_ask, encoding_option, format_option, map_option, root_option
+from nvwrap.launch import system
 from nvwrap.reports.json import document, findings_document
 from nvwrap.reports.pages import print_page, print_rule_list
 from nvwrap.reports.paths import Maps
@@ -29,24 +31,54 @@ from nvwrap.toolchain.records import last_build
 @map_option
 @encoding_option
 def command(words: Sequence[str], list_: bool, format_: str, maps: Maps, encoding: str | None) -> None:
-    """Explain the last build, a log, a pasted message, a code such as C2720, or a rule."""
+    """Explain the last build, a log, a pasted message, a code such as C2720, or a rule.
+
+    On a terminal, the last build opens as a session in which you can apply each fix. Pipe it to only print.
+    """
     subject = " ".join(words)
     if list_:
         _show_rules(list(all_rules().values()), format_, pages=False)
     elif not subject:
-        records = last_build(Path.cwd()) if format_ == "json" else last_records()
-        _show_findings(of_records(records), format_)
-    elif rules := [all_rules()[subject]] if subject in all_rules() else rules_for_code(subject):
+        _explain_last_build(format_)
+    elif rules := rules_called(subject):
         _show_rules(rules, format_, pages=True)
     else:
-        from nvwrap.cli.logs import findings_of_log, findings_of_log_file
+        from nvwrap.cli.logs import findings_of_log_file
 
         if subject == "-" or os.path.lexists(subject):
             _show_findings(findings_of_log_file(subject, maps=maps, encoding=encoding), format_)
         elif " " in subject:
-            _show_findings(findings_of_log(os.fsencode(subject)), format_)
+            _explain_message(subject, format_)
         else:
             raise unknown_rule(subject)
+
+
+def _explain_last_build(format_: str) -> None:
+    settle_interrupted_fix()
+    findings = of_records(last_build(Path.cwd()) if format_ == "json" else last_records())
+    if findings and format_ == "text" and can_ask():
+        from nvwrap.cli.session import run_session
+        from nvwrap.patches.policy import Policy
+
+        system.treat_sigterm_as_interrupt()
+        run_session(Policy(unsafe=True), (), with_warnings=True)
+    else:
+        _show_findings(findings, format_)
+
+
+def _explain_message(text: str, format_: str) -> None:
+    from nvwrap.cli.logs import findings_of_log
+
+    findings = findings_of_log(os.fsencode(text))
+    if not any(finding.rule for finding in findings) and "\n" not in text:  # it may lack its file and line
+        bare = findings_of_log(os.fsencode(f"message.cu(1): error: {text.removeprefix('error: ')}"))
+        findings = [replace(it, file=None, line=None) for it in bare if it.rule] or findings
+    if not findings:
+        raise unknown_rule(text)
+    _show_findings(findings, format_)
+    if format_ == "text" and not any(it.rule for it in findings) and (rules := rules_for_message(text)):
+        names = ", ".join(rule.name for rule in rules[:MAX_SUGGESTIONS])
+        click.echo(f"\nWithout the build, the cause cannot be told. These rules deal with such messages: {names}")
 
 
 def _show_findings(findings: Sequence[Finding], format_: str) -> None:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from nvwrap.errors import UserError
+from nvwrap.reports.excerpts import shown_path
+from nvwrap.reports.text import write
 from nvwrap.rules.engine import explain
 from nvwrap.rules.model import Finding
 from nvwrap.rules.recorded import builds_of, root_of
@@ -24,6 +27,14 @@ def of_records(records: Sequence[Record], *, just_ran: bool = False) -> list[Fin
     findings = explain(builds_of(records, known, root_of(known, Path.cwd()), fresh=False))
     ignored = ignored_rules() if just_ran else frozenset()
     return [finding for finding in findings if finding.rule not in ignored and "all" not in ignored]
+
+
+def settle_interrupted_fix() -> None:
+    from nvwrap.patches.transaction import recover  # not on the path of a failed compile
+
+    if paths := recover(Path.cwd()):
+        names = ", ".join(map(shown_path, paths))
+        write([[(f"nvwrap: a fix or an undo was interrupted; put back as before the fix: {names}", "")]], sys.stderr)
 
 
 def last_records() -> list[Record]:

@@ -9,6 +9,8 @@ from difflib import get_close_matches
 from nvwrap.errors import UserError
 from nvwrap.rules.registry import Rule, all_rules
 
+MAX_SUGGESTIONS = 5
+
 
 def known_rules(given: Iterable[str]) -> frozenset[str]:
     names = frozenset(name for text in given for name in text.split(",") if name)
@@ -18,17 +20,48 @@ def known_rules(given: Iterable[str]) -> frozenset[str]:
 
 
 def unknown_rule(name: str) -> UserError:
-    near = get_close_matches(name[:100], all_rules(), n=3) + [it for it in all_rules() if name.lower() in it]
-    hint = f"Did you mean {', '.join(list(dict.fromkeys(near))[:5])}? " if near else ""
+    if code := _code_in(name):
+        return UserError(f"no rule is known for the code {code}", "Give the whole message, or the log that holds it.")
+    near = dict.fromkeys([*(rule.name for rule in rules_for_message(name)), *_near_rules(name)])
+    hint = f"Did you mean {', '.join(list(near)[:MAX_SUGGESTIONS])}? " if near else ""
     return UserError(
-        f"there is no rule, code or log called {name[:100]!r}", f"{hint}`nvwrap explain --list` lists the rules."
+        f"there is no rule, message or log like {name[:100]!r}", f"{hint}`nvwrap explain --list` lists the rules."
     )
 
 
-def rules_for_code(text: str) -> list[Rule]:
-    """The rules for a code such as C2720, 20011 or #20011-D."""
-    if not (code := re.fullmatch(r"#?([A-Za-z]{0,3}\d{3,5})(?:-D)?", text)):
+def _near_rules(text: str) -> list[str]:
+    """Those with a similar name, then those whose name holds its words, then those whose messages it resembles."""
+    rules, name = all_rules(), _as_name(text[:200])
+    words = {word for word in name.split("-") if len(word) > 3}
+    shared = {it: sum(len(word) for word in words if word in it) for it in rules}
+    phrases = {phrase.lower(): it.name for it in rules.values() for check in it.checks for phrase in check.phrases}
+    return [
+        *get_close_matches(name, rules, n=3, cutoff=0.7),
+        *(it for it in sorted(rules, key=lambda it: -shared[it]) if 2 * shared[it] > sum(map(len, words))),
+        *(phrases[it] for it in get_close_matches(text[:200].lower(), phrases, n=2)),
+    ]
+
+
+def rules_called(text: str) -> list[Rule]:
+    """The rule of a name, however it is spelled, or the rules for a code such as C2720, 20011 or #20011-D."""
+    if rule := all_rules().get(_as_name(text[:200])):
+        return [rule]
+    if not (code := _code_in(text)):
         return []
-    word = re.compile(rf"\b{code[1]}\b", re.IGNORECASE)
+    word = re.compile(rf"\b{code}\b", re.IGNORECASE)
     checked = [it for it in all_rules().values() if any(word.search(p) for check in it.checks for p in check.phrases)]
     return checked or [rule for rule in all_rules().values() if word.search(rule.page)]
+
+
+def rules_for_message(text: str) -> list[Rule]:
+    """The rules that would be offered a message."""
+    return [it for it in all_rules().values() if any(check.wants(text, False) for check in it.checks)]
+
+
+def _as_name(text: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", text.lower()))
+
+
+def _code_in(text: str) -> str | None:
+    found = re.fullmatch(r"(?i)(?:(?:fatal )?error |warning )?#?([a-z]{0,3}\d{3,5})(?:-D)?:?", text.strip())
+    return found[1] if found else None

@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 import os
+import sys
 from pathlib import Path
 
 import click
 
 from nvwrap.reports.paths import read_maps
+
+
+def can_ask() -> bool:
+    """Whether a person is at a terminal. Some CI services give their jobs one that nobody reads."""
+    is_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    return is_terminal and os.environ.get("TERM") != "dumb" and os.environ.get("CI", "") in ("", "0", "false")
 
 
 def _set_root(_context: click.Context, _parameter: click.Parameter, root: Path | None) -> None:

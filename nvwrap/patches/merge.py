@@ -21,7 +21,8 @@ class Pick(NamedTuple):
     @property
     def key(self) -> tuple[object, ...]:
         """The same from round to round, although lines move."""
-        return self.finding.rule, self.finding.title, self.fix.description
+        files = frozenset(edit.source.path for edit in self.fix.edits)
+        return self.finding.rule, self.finding.title, self.fix.description, files
 
 
 def compatible(picks: Iterable[Pick]) -> list[Pick]:

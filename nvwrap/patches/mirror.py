@@ -33,7 +33,9 @@ class Mirror:
         self.home = home
         self._root = root
         self._overlay = overlay
-        wanted = {Path(os.path.realpath(folder)) for folder in (*folders, *(path.parent for path in overlay))}
+        named = {*folders, *(path.parent for path in overlay)}
+        # A symlink on the way to a folder must lie in a real folder too, so that it can point into the mirror.
+        wanted = {Path(os.path.realpath(it)) for it in {it for folder in named for it in (folder, *folder.parents)}}
         self._real = {parent for folder in wanted for parent in (folder, *folder.parents)}
         for folder in sorted(self._real):
             self._fill(folder)

@@ -130,11 +130,12 @@ def _close(step: Step, records: Sequence[Record]) -> None:
     step.file.unlink()
 
 
-def undo(root: Path, on_wait: Callable[[], object] | None = None) -> list[Path]:
-    """Takes back the latest fix that concerns someone in this folder. Returns its files."""
+def undo(root: Path, on_wait: Callable[[], object] | None = None, *, fix_id: str | None = None) -> list[Path]:
+    """Takes back the fix that is named, or else the latest that concerns someone in this folder. Returns its files."""
     concerns = _concerns(root)
     with _explained():
-        latest = next((step for state in (PENDING, DONE) for step in journal.steps(state) if concerns(step)), None)
+        known = (step for state in (PENDING, DONE) for step in journal.steps(state) if concerns(step))
+        latest = next((step for step in known if fix_id in (None, step.fix_id)), None)
         if not latest:
             raise UserError("there is no fix to undo in this project")
         with project_lock(latest.root, on_wait), journal_lock():

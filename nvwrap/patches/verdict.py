@@ -68,7 +68,7 @@ class Verdict:
 
     def objections(self, picks: Sequence[Pick], findings: Sequence[Finding]) -> Iterator[Objection]:
         """`findings` are those of the call after the fixes."""
-        owner = {it: pick for pick in picks for it in pick.finding.diagnostics if it not in pick.finding.follow_ons}
+        owner = {it: pick for pick in picks for it in _must_go(pick.finding)}
         for finding in findings:
             for now in finding.diagnostics:
                 same = self._by_message.get(_steady(now.message), [])
@@ -76,14 +76,22 @@ class Verdict:
                     if pick := next((owner[old] for old in earlier if old in owner), None):
                         yield Objection(f"the compiler still says: {demangle(now.message)}", pick)
                 elif now.code in WRONG_SPACE_WARNINGS or (now.severity == "error" and self._is_caused(now, finding)):
-                    yield Objection(f"it makes the compiler say: {demangle(now.message)}")
+                    yield Objection(f"it makes the compiler say, for {self._name}: {demangle(now.message)}")
         if self._before.record and self._after.record and self._after.record.status:
             if not self._before.record.status:
-                yield Objection(f"it breaks a call that worked: {self._after.command}")
+                said = next(
+                    (f": {demangle(it.message)}" for it in self._after.diagnostics if it.severity == "error"), ""
+                )
+                yield Objection(f"it breaks {self._name}, which built before{said}")
             elif not any(it.severity == "error" for it in self._after.diagnostics):
                 yield Objection("the compiler fails with it and gives no reason")
         elif not any(finding.breaks_program for finding in findings):
             yield from (Objection(f"it leaves the kernel {name} empty") for name in self._hollow_kernels())
+
+    @property
+    def _name(self) -> str:
+        command = self._after.command
+        return next((path.name for path in [*command.sources, *command.outputs]), "a call") if command else "a call"
 
     def _path(self, diagnostic: Diagnostic) -> Path | None:
         return Path(os.path.realpath(self._after.cwd / diagnostic.file)) if diagnostic.file else None
@@ -118,6 +126,11 @@ class Verdict:
                     written = [it for it in self._after.unit.named(demangle(kernel.symbol), Function) if it.body]
                     if written and all(_should_not_be_hollow(it, kernel.traps) for it in written):
                         yield written[0].name
+
+
+def _must_go(finding: Finding) -> list[Diagnostic]:
+    own = [it for it in finding.diagnostics if it not in finding.follow_ons]
+    return own if finding.breaks_program else [it for it in own if it.severity == "error"]
 
 
 def _should_not_be_hollow(kernel: Function, traps: bool) -> bool:

@@ -34,7 +34,11 @@ def root_of(records: Sequence[Record], here: Path) -> Path:
     """The project of some calls, for a user who is in `here`. Without git, `make -C` makes `here` part of it."""
     places = {(record.cwd, source) for record in records for source in record.command.sources[:1]}
     roots = {find_root(cwd, source) for cwd, source in places} or {find_root(here)}
-    if not os.environ.get("NVWRAP_ROOT") and not all((root / ".git").exists() for root in roots):
+    trees = {root for root in roots if (root / ".git").exists()}
+    # A source outside the work tree, such as a generated one, must not open the folders above the tree to edits.
+    if trees and ((own := find_root(here)) in trees or len(trees) == 1):
+        return own if own in trees else trees.pop()
+    if not os.environ.get("NVWRAP_ROOT") and trees != roots:
         roots.add(here.resolve())
     try:
         return Path(os.path.commonpath(roots))

@@ -1,0 +1,39 @@
+"""What one run of `nvwrap fix` came to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nvwrap.patches.changes import Change
+from nvwrap.patches.merge import Pick
+from nvwrap.patches.repair import Repair
+from nvwrap.rules.model import Finding
+from nvwrap.toolchain.records import Record
+
+
+@dataclass
+class Outcome:
+    root: Path = field(default_factory=Path.cwd)
+    builds: bool = False
+    by_real_build: bool = False  # it is the user's whole command that builds, and not only the recorded calls
+    applied: list[Pick] = field(default_factory=list)
+    changes: dict[Path, Change] = field(default_factory=dict)
+    commands: list[Record] = field(default_factory=list)  # in their new form
+    remaining: list[Finding] = field(default_factory=list)
+    rejected: dict[tuple[object, ...], str] = field(default_factory=dict)
+    other_failure: bytes | None = None  # the output of a build that failed outside the calls that nvwrap saw
+    bypassed: bool = False  # the build did not call nvcc through nvwrap
+
+    def add(self, repair: Repair) -> None:
+        """Adds its fixes to the earlier ones, and takes its state for the present."""
+        self.root, self.builds, self.remaining = repair.root, repair.builds, repair.errors
+        self.applied += repair.applied
+        for path, change in repair.changes.items():
+            self.changes[path] = Change(self.changes.get(path, change).before, change.after)
+        self.rejected = repair.rejected
+        self.commands = [call.result for call in repair.calls if call.result.asked_args]
+
+    @property
+    def status(self) -> str:
+        return "builds" if self.builds else "improved" if self.applied else "unchanged"

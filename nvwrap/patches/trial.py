@@ -1,0 +1,81 @@
+"""Compiling calls side by side in a mirror, with some files and flags changed."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from nvwrap.patches.calls import Call
+from nvwrap.patches.mirror import Compiled, Mirror
+from nvwrap.rules.build import Build
+from nvwrap.source.project import Project
+from nvwrap.toolchain.command import FlagEdit
+from nvwrap.toolchain.generated import Generated
+
+Flags = Mapping[Call, Sequence[FlagEdit]]
+Counter = Callable[[int, int], object]  # told how many calls are done, and of how many
+
+
+class Trial(NamedTuple):
+    builds: dict[Call, Build]
+    missed: bool  # the compiler got past the mirror to an edited file's original
+
+
+def try_calls(project: Project, calls: Sequence[Call], flags: Flags, scratch: Path, count: Counter) -> Trial:
+    """Runs the calls on the project's overlay, after those that make what they link, where that is out of date."""
+    makers = [maker for call in calls for maker in call.makers]
+    makers = [
+        it for it in makers if it.record.command.links or not it.has_current_outputs or it.may_read(project.overlay)
+    ]
+    wanted = list(dict.fromkeys([*makers, *calls]))
+    wanted.sort(key=lambda call: len(call.makers))  # a link has more makers than any of its own has
+    folders = {folder for call in wanted for folder in call.folders}
+    for _ in range(2):
+        home = Path(tempfile.mkdtemp(dir=scratch)) / "mirror"
+        results = _compile(Mirror(home, project.root, project.overlay, folders), wanted, flags, count)
+        shutil.rmtree(home)
+        if not (missed := {folder for it in results.values() for folder in it.missed}):
+            break
+        folders |= {Path("/", *it.relative_to(home).parts) for it in missed if it.is_relative_to(home)}
+    builds = {}
+    for call, result in results.items():
+        objects = [(results[it].record if it in results else it.record).command for it in call.makers]
+        builds[call] = Build.of_record(result.record, project, partial(_same, result.generated), objects, fresh=True)
+    return Trial(builds, bool(missed))
+
+
+def _same(generated: Generated) -> Generated:
+    return generated
+
+
+def _compile(mirror: Mirror, calls: Sequence[Call], flags: Flags, count: Counter) -> dict[Call, Compiled]:
+    results: dict[Call, Compiled] = {}
+
+    def compile_(call: Call) -> Compiled:
+        record = replace(call.record, args=call.record.command.edited(flags.get(call, ())).args)
+        outputs = (pair for maker in call.makers if maker in results for pair in results[maker].outputs.items())
+        objects = {path: made for path, made in outputs if made.exists()}
+        return mirror.compile(record, Path(tempfile.mkdtemp(dir=mirror.home.parent)), objects)
+
+    compiles = [call for call in calls if not call.makers]
+    with ThreadPoolExecutor(_cores()) as pool:
+        for call, result in zip(compiles, pool.map(compile_, compiles), strict=True):
+            results[call] = result
+            count(len(results), len(calls))
+    for link in calls[len(compiles) :]:
+        # A link that worked cannot be judged while one of its objects does not compile.
+        if link.record.status or not any(results[it].record.status for it in link.makers if it in results):
+            results[link] = compile_(link)
+            count(len(results), len(calls))
+    return results
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

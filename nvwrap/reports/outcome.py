@@ -1,0 +1,122 @@
+"""The end of `nvwrap fix`: what changed, what remains and why."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from nvwrap.diagnostics.parse import strip_escapes
+from nvwrap.patches.changes import patch
+from nvwrap.patches.merge import Pick
+from nvwrap.patches.outcome import Outcome
+from nvwrap.patches.policy import Policy
+from nvwrap.reports.excerpts import shown_path
+from nvwrap.reports.json import document, finding_json
+from nvwrap.reports.terminal import place_of
+from nvwrap.reports.text import Line, wrapped
+from nvwrap.rules.model import Finding
+from nvwrap.rules.wording import counted
+
+MAX_ENTRIES = 50
+MAX_COMMANDS = 3
+MAX_OUTPUT_LINES = 20
+_LEAD = 10  # columns
+
+
+def outcome_document(outcome: Outcome, policy: Policy, *, diff: bool) -> str:
+    return document(
+        status=outcome.status,
+        changed_files=[shown_path(path) for path in outcome.changes],
+        commands=[{"cwd": str(record.cwd), "args": list(record.args)} for record in outcome.commands],
+        applied=[
+            {"rule": finding.rule, "description": fix.description, "safety": fix.safety}
+            for finding, fix in outcome.applied
+        ],
+        remaining=[finding_json(it) | {"why": why_left(it, outcome, policy)} for it in outcome.remaining],
+        diff=patch(outcome.root, outcome.changes).decode(errors="replace") if diff else None,
+        output=None if outcome.other_failure is None else "\n".join(_tail(outcome.other_failure)),
+    )
+
+
+def why_left(finding: Finding, outcome: Outcome, policy: Policy) -> str:
+    keys = (Pick(finding, fix).key for fix in finding.fixes)
+    if reason := next((outcome.rejected[key] for key in keys if key in outcome.rejected), None):
+        more = len(Policy(unsafe=True).fixes(finding)) > len(policy.fixes(finding))
+        return f"its fix was tried and dropped, since {reason[:400]}{'; --unsafe has another to try' * more}"
+    if not Policy(unsafe=True).fixes(finding):
+        return "only a person can decide" if finding.rule else "no rule knows it"
+    if not finding.cwd:
+        return "it comes from a step that nvwrap cannot run again, so no fix can be verified"
+    if not policy.admits(finding):
+        return "its rule is left out"
+    return "its fix was not applied" if policy.fixes(finding) else "its fix needs --unsafe, or a yes in `nvwrap fix -i`"
+
+
+def outcome_lines(outcome: Outcome, policy: Policy, width: int, *, diff: bool = False) -> Iterator[Line]:
+    if outcome.other_failure is not None:
+        yield [("The build failed outside the nvcc calls that nvwrap can repair. It ended with:", "bold")]
+        yield from ([("  | ", "dim"), (row[:500], "")] for row in _tail(outcome.other_failure))
+    yield []
+    fixed = [f"{place_of(finding)}  {fix.description}".strip() for finding, fix in outcome.applied]
+    yield from _entries("verified:", "bold green", fixed, width)
+    left = [f"{place_of(it)}  {it.title[:200]}\n{why_left(it, outcome, policy)}".strip() for it in outcome.remaining]
+    yield from _entries("left:", "bold red", left, width)
+    if outcome.changes:
+        files = ", ".join(map(shown_path, outcome.changes))
+        where = "" if outcome.root == Path.cwd().resolve() else f" in {outcome.root}"
+        after = f"apply it{where} with `git apply` or `patch -p1`" if diff else "`nvwrap undo` takes it back"
+        yield from _entries("patch:" if diff else "changed:", "bold", [f"{files}\n{after}"], width)
+    if outcome.commands:
+        yield from _flag_lines(outcome, policy, width)
+    if outcome.bypassed:
+        yield from _entries("note:", "bold", [_BYPASSED], width)
+    yield from ([(row, "bold green" if outcome.builds else "bold")] for row in wrapped(_verdict(outcome, diff), width))
+
+
+_BYPASSED = (
+    "this build does not call nvcc through PATH, so nvwrap saw only the failed calls that it printed. To show it "
+    'all of them, use make NVCC="nvwrap nvcc" or cmake -DCMAKE_CUDA_COMPILER_LAUNCHER=nvwrap'
+)
+
+
+def _entries(lead: str, style: str, texts: Sequence[str], width: int) -> Iterator[Line]:
+    for text in texts[:MAX_ENTRIES]:
+        for number, row in enumerate(wrapped(text, width - _LEAD)):
+            yield [(f"{'' if number else lead:{_LEAD}}", style), (row, "")]
+    if len(texts) > MAX_ENTRIES:
+        yield [(f"{lead:{_LEAD}}", style), (f"and {len(texts) - MAX_ENTRIES:,} more", "")]
+
+
+def _flag_lines(outcome: Outcome, policy: Policy, width: int) -> Iterator[Line]:
+    calls = counted(len(outcome.commands), "call")
+    yield from _entries("to do:", "bold yellow", [f"change the flags of {calls} in your build, as in"], width)
+    for record in outcome.commands[:MAX_COMMANDS]:
+        folder = "" if record.cwd.resolve() == Path.cwd().resolve() else f"cd {shlex.quote(str(record.cwd))} && "
+        yield [(f"{'':{_LEAD}}{folder}{record.command}", "cyan")]
+    picks = [pick for pick in outcome.applied if pick.fix.flags and not pick.fix.in_build_files]
+    for rows in map(str.splitlines, dict.fromkeys(pick.fix.example or "" for pick in picks)):
+        yield from ([(f"{'':{_LEAD}}{row}", "cyan")] for row in rows if not row.startswith("nvcc "))
+    offers = (fix for pick in picks for fix in pick.finding.fixes if fix.in_build_files and fix.flags == pick.fix.flags)
+    if not policy.unsafe and (paths := {edit.source.path for fix in offers for edit in fix.edits}):
+        files = ", ".join(map(shown_path, sorted(paths)))
+        yield from _entries("", "", [f"or let `nvwrap fix --unsafe` edit {files}"], width)
+
+
+def _verdict(outcome: Outcome, diff: bool) -> str:
+    if not outcome.builds:
+        remain = len(outcome.remaining)
+        return f"{counted(remain, 'cause')} remain{'s' * (remain == 1)}." if remain else "It does not build yet."
+    if not outcome.applied and not outcome.commands:
+        return "Nothing to fix."
+    needs = " and ".join(
+        filter(None, ["this patch" * (diff and bool(outcome.changes)), "these flags" * bool(outcome.commands)])
+    )
+    if outcome.by_real_build:
+        return f"With {needs} it builds." if needs else "It builds."
+    return f"With {needs} the recorded calls succeed." if needs else "The recorded calls now succeed: build again."
+
+
+def _tail(output: bytes) -> list[str]:
+    return strip_escapes(os.fsdecode(output[-100_000:])).splitlines()[-MAX_OUTPUT_LINES:]
