@@ -68,6 +68,12 @@ def test_a_repair_inside_the_build_counts_as_a_success(workspace):
     assert (done.returncode, b"failed" in done.stderr, (workspace.root / "a.o").exists()) == (0, False, True)
 
 
+def test_the_summary_is_annotated_in_ci(workspace, stand_in):
+    stand_in("""echo 'a.cu(1): error: expected a ";"' >&2; exit 2""")
+    done = workspace.write({"a.cu": "int x\n"}).nvwrap("build", "nvcc", "-c", "a.cu", GITHUB_ACTIONS="true")
+    assert (done.returncode, done.stderr.count(b"::error ")) == (2, 1)
+
+
 def test_a_good_build_is_left_as_it_is(workspace, stand_in):
     stand_in('[ "$1" = -c ] || { echo "nvcc fatal   : Unknown option" >&2; exit 1; }')
     done = workspace.nvwrap("build", "sh", "-c", "nvcc -try 2>/dev/null; nvcc -c a.cu; cat; echo err >&2", input=b"out")
