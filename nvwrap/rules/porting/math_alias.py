@@ -78,7 +78,7 @@ def _fix(name: str, sites: list[Span], build: Build) -> Fix:
     description = f"call the intrinsic itself ({removed.where(sites)})"
     all_edits = [edit for its in edits for edit in its]
     for source in build.project.mentioning(name):
-        if any(it.name == name for it in [*source.entities, *macros_in(source)]):
+        if name in [*(it.name for it in source.entities), *(it.name for it in macros_in(source))]:
             return Fix(f"{description}, unless you meant the `{name}` in {source.path.name}", "review", all_edits)
     return Fix(description, "safe", all_edits)
 

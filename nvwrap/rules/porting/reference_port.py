@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import re
+from collections.abc import Iterator
 
 from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build
@@ -137,7 +138,7 @@ def _port(variables: list[Reference], mentions: list[Span], calls: list[Span], b
     edits = HEADER.included_for([*mentions, *_uncovered(calls, mentions, build)], build)
     edits = edits or HEADER.included_for(calls, build)
     edits += [type_.insert_before("TEXREF ") for type_ in dict.fromkeys(it.type for it in plain)]
-    edits += _initializers(plain)
+    edits += [*_initializers(plain), *_printed_attributes(plain, build)]
     edits += [edit for member in members for edit in move_out_of_class(member, definitions[member], build)]
     if not edits:
         return advice(f"include {HEADER.name} before the first use")
@@ -177,6 +178,15 @@ def _initializers(variables: list[Reference]) -> list[Edit]:
         else:
             edits.append(statement.insert_after(f"; {' '.join(lines)[:-1]}"))
     return edits
+
+
+def _printed_attributes(variables: list[Reference], build: Build) -> Iterator[Edit]:
+    """An attribute is now an object that converts to its value, and printf's `...` asks for no conversion."""
+    for span in removed.sites_of(build, dict.fromkeys(it.name.text for it in variables)):
+        call = None if directive_at(span) else span.node.enclosing("call_expression")
+        for argument in call.arguments if call and "printf" in call.field_text("function").lower() else []:
+            if span in argument and argument.type in ("field_expression", "subscript_expression"):
+                yield argument.insert_before("+")
 
 
 def _check_portable(variables: list[Reference], calls: list[Span], build: Build) -> None:

@@ -76,7 +76,7 @@ def _template_parameters(member: Node) -> list[Node]:
 
 
 def _parameter_name(parameter: Node) -> str:
-    words = re.findall(r"\w+", parameter.code.split("=")[0])
+    words: list[str] = re.findall(r"\w+", parameter.code.split("=")[0])
     if len(words) < 2:
         raise NotPortable("a template parameter of the class has no name: give it one", parameter)
     return words[-1] + "..." * ("..." in parameter.code)

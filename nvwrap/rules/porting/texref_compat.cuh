@@ -36,7 +36,7 @@ extern "C++" {
 
 // ---- The types ----
 
-namespace texref {
+namespace texref_compat {
 inline void attribute_changed(const void *address);
 
 // A field of a reference. As before, a write after the bind reaches the next launch.
@@ -69,25 +69,25 @@ struct channel_format {
     return *this;
   }
 };
-}  // namespace texref
+}  // namespace texref_compat
 
 struct textureReference {
   cudaTextureObject_t handle;  // must stay first; set only in the device copy
-  texref::attribute<int> normalized;
-  texref::attribute<cudaTextureFilterMode> filterMode;
-  texref::attribute<cudaTextureAddressMode> addressMode[3];
-  texref::channel_format channelDesc;
-  texref::attribute<int> sRGB;
-  texref::attribute<unsigned> maxAnisotropy;
-  texref::attribute<cudaTextureFilterMode> mipmapFilterMode;
-  texref::attribute<float> mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp;
-  texref::attribute<int> disableTrilinearOptimization;
+  texref_compat::attribute<int> normalized;
+  texref_compat::attribute<cudaTextureFilterMode> filterMode;
+  texref_compat::attribute<cudaTextureAddressMode> addressMode[3];
+  texref_compat::channel_format channelDesc;
+  texref_compat::attribute<int> sRGB;
+  texref_compat::attribute<unsigned> maxAnisotropy;
+  texref_compat::attribute<cudaTextureFilterMode> mipmapFilterMode;
+  texref_compat::attribute<float> mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp;
+  texref_compat::attribute<int> disableTrilinearOptimization;
   cudaTextureReadMode readMode;
 };
 
 struct surfaceReference {
   cudaSurfaceObject_t handle;  // must stay first; set only in the device copy
-  texref::channel_format channelDesc;
+  texref_compat::channel_format channelDesc;
 };
 
 // As before, only CUDA files see these two names and the fetches.
@@ -117,7 +117,7 @@ template <class Texel, int Shape = cudaSurfaceType1D> struct surface : surfaceRe
 
 // ---- Fetches ----
 
-namespace texref {
+namespace texref_compat {
 // `as_float` is what a normalized read returns, and `gathered` what tex2Dgather does.
 template <class Texel> struct texel {};
 #define TEXREF_TEXEL(Texel, AsFloat, Gathered) \
@@ -145,14 +145,17 @@ template <class Texel, cudaTextureReadMode Mode> struct fetched { typedef Texel 
 template <class Texel> struct fetched<Texel, cudaReadModeNormalizedFloat> {
   typedef typename texel<Texel>::as_float type;
 };
-}  // namespace texref
+template <class Texel, cudaTextureReadMode Mode> struct gathered {
+  typedef typename texel<typename fetched<Texel, Mode>::type>::gathered type;
+};
+}  // namespace texref_compat
 
 #define TEXREF_LIST(...) __VA_ARGS__
-#define TEXREF_FETCH(fetch, Shape, parameters, arguments)                                   \
-  template <class Texel, cudaTextureReadMode Mode>                                          \
-  __device__ __forceinline__ typename texref::fetched<Texel, Mode>::type fetch(             \
-      const texture<Texel, Shape, Mode> &ref, TEXREF_LIST parameters) {                     \
-    return fetch<typename texref::fetched<Texel, Mode>::type>(ref.handle, TEXREF_LIST arguments); \
+#define TEXREF_FETCH(fetch, Shape, parameters, arguments)                                                \
+  template <class Texel, cudaTextureReadMode Mode>                                                       \
+  __device__ __forceinline__ typename texref_compat::fetched<Texel, Mode>::type fetch(                   \
+      const texture<Texel, Shape, Mode> &ref, TEXREF_LIST parameters) {                                  \
+    return fetch<typename texref_compat::fetched<Texel, Mode>::type>(ref.handle, TEXREF_LIST arguments); \
   }
 #define TEXREF_FETCHES(fetch, Shape, Gradient, parameters, arguments)                                  \
   TEXREF_FETCH(fetch, Shape, parameters, arguments)                                                    \
@@ -173,16 +176,15 @@ TEXREF_FETCHES(texCubemapLayered, cudaTextureTypeCubemapLayered, float4, (float 
 #undef TEXREF_LIST
 
 template <class Texel, cudaTextureReadMode Mode>
-__device__ __forceinline__ typename texref::texel<typename texref::fetched<Texel, Mode>::type>::gathered tex2Dgather(
+__device__ __forceinline__ typename texref_compat::gathered<Texel, Mode>::type tex2Dgather(
     const texture<Texel, cudaTextureType2D, Mode> &ref, float x, float y, int component = 0) {
-  typedef typename texref::texel<typename texref::fetched<Texel, Mode>::type>::gathered Gathered;
-  return tex2Dgather<Gathered>(ref.handle, x, y, component);
+  return tex2Dgather<typename texref_compat::gathered<Texel, Mode>::type>(ref.handle, x, y, component);
 }
 #endif  // __CUDACC__
 
 // ---- Bookkeeping on the host ----
 
-namespace texref {
+namespace texref_compat {
 #define TEXREF_TRY(call)                      \
   do {                                        \
     cudaError_t texref_status = (call);       \
@@ -491,78 +493,78 @@ inline cudaError_t free_mipmapped_array(cudaMipmappedArray_t array) {
   forget_array(array);
   return cudaFreeMipmappedArray(array);
 }
-}  // namespace texref
+}  // namespace texref_compat
 
-#define cudaFreeArray texref::free_array
-#define cudaFreeMipmappedArray texref::free_mipmapped_array
+#define cudaFreeArray texref_compat::free_array
+#define cudaFreeMipmappedArray texref_compat::free_mipmapped_array
 
 // ---- The removed functions: C forms ----
 
 inline cudaError_t cudaBindTexture(size_t *offset, const textureReference *ref, const void *memory,
                                    const cudaChannelFormatDesc *format, size_t bytes = UINT_MAX) {
-  texref::locked all;
-  texref::device_state *state;
-  TEXREF_TRY(texref::enter(all, ref, state));
-  const size_t skew = texref::misalignment(*state, memory, offset);
+  texref_compat::locked all;
+  texref_compat::device_state *state;
+  TEXREF_TRY(texref_compat::enter(all, ref, state));
+  const size_t skew = texref_compat::misalignment(*state, memory, offset);
   // A reference could be bound past the end of its memory, as the default size is. An object cannot.
-  const texref::allocation_info allocation = texref::allocation_at(memory);
+  const texref_compat::allocation_info allocation = texref_compat::allocation_at(memory);
   const size_t left = allocation.start + allocation.bytes - (size_t)memory;
   if (allocation.identity && bytes > left) bytes = left;
-  texref::recipe wanted;
-  texref::start_recipe(wanted, cudaResourceTypeLinear);
+  texref_compat::recipe wanted;
+  texref_compat::start_recipe(wanted, cudaResourceTypeLinear);
   wanted.allocation = allocation.identity;
   wanted.resource.res.linear.devPtr = (void *)((size_t)memory - skew);
   wanted.resource.res.linear.desc = *format;
   wanted.resource.res.linear.sizeInBytes = bytes + skew;
-  return texref::publish(*state, ref, wanted, skew);
+  return texref_compat::publish(*state, ref, wanted, skew);
 }
 
 inline cudaError_t cudaBindTexture2D(size_t *offset, const textureReference *ref, const void *memory,
                                      const cudaChannelFormatDesc *format, size_t columns, size_t rows, size_t pitch) {
-  texref::locked all;
-  texref::device_state *state;
-  TEXREF_TRY(texref::enter(all, ref, state));
-  const size_t skew = texref::misalignment(*state, memory, offset);
-  texref::recipe wanted;
-  texref::start_recipe(wanted, cudaResourceTypePitch2D);
-  wanted.allocation = texref::allocation_at(memory).identity;
+  texref_compat::locked all;
+  texref_compat::device_state *state;
+  TEXREF_TRY(texref_compat::enter(all, ref, state));
+  const size_t skew = texref_compat::misalignment(*state, memory, offset);
+  texref_compat::recipe wanted;
+  texref_compat::start_recipe(wanted, cudaResourceTypePitch2D);
+  wanted.allocation = texref_compat::allocation_at(memory).identity;
   wanted.resource.res.pitch2D.devPtr = (void *)((size_t)memory - skew);
   wanted.resource.res.pitch2D.desc = *format;
   wanted.resource.res.pitch2D.width = columns;
   wanted.resource.res.pitch2D.height = rows;
   wanted.resource.res.pitch2D.pitchInBytes = pitch;
-  return texref::publish(*state, ref, wanted, skew);
+  return texref_compat::publish(*state, ref, wanted, skew);
 }
 
 // An array carries its own format.
 inline cudaError_t cudaBindTextureToArray(const textureReference *ref, cudaArray_const_t array,
                                           const cudaChannelFormatDesc *) {
-  return texref::bind_array(ref, cudaResourceTypeArray, array, false);
+  return texref_compat::bind_array(ref, cudaResourceTypeArray, array, false);
 }
 
 inline cudaError_t cudaBindTextureToMipmappedArray(const textureReference *ref, cudaMipmappedArray_const_t array,
                                                    const cudaChannelFormatDesc *) {
-  return texref::bind_array(ref, cudaResourceTypeMipmappedArray, array, false);
+  return texref_compat::bind_array(ref, cudaResourceTypeMipmappedArray, array, false);
 }
 
 inline cudaError_t cudaBindSurfaceToArray(const surfaceReference *ref, cudaArray_const_t array,
                                           const cudaChannelFormatDesc *) {
-  return texref::bind_array(ref, cudaResourceTypeArray, array, true);
+  return texref_compat::bind_array(ref, cudaResourceTypeArray, array, true);
 }
 
 inline cudaError_t cudaUnbindTexture(const textureReference *ref) {
-  texref::locked all;
-  texref::device_state *state;
-  TEXREF_TRY(texref::enter(all, ref, state));
-  texref::binding_of(*state, ref).is_bound = false;
+  texref_compat::locked all;
+  texref_compat::device_state *state;
+  TEXREF_TRY(texref_compat::enter(all, ref, state));
+  texref_compat::binding_of(*state, ref).is_bound = false;
   return cudaSuccess;
 }
 
 inline cudaError_t cudaGetTextureAlignmentOffset(size_t *offset, const textureReference *ref) {
-  texref::locked all;
-  texref::device_state *state;
-  TEXREF_TRY(texref::enter(all, ref, state));
-  const texref::binding &slot = texref::binding_of(*state, ref);
+  texref_compat::locked all;
+  texref_compat::device_state *state;
+  TEXREF_TRY(texref_compat::enter(all, ref, state));
+  const texref_compat::binding &slot = texref_compat::binding_of(*state, ref);
   if (!slot.is_bound) return cudaErrorInvalidTextureBinding;
   *offset = slot.offset;
   return cudaSuccess;
@@ -625,7 +627,7 @@ inline cudaError_t cudaUnbindTexture(const textureReference &ref) { return cudaU
 
 // ---- Constructor arguments, which nvcc leaves out of a __constant__ variable's host copy ----
 
-namespace texref {
+namespace texref_compat {
 struct initializer {
   explicit initializer(textureReference &ref, int normalized = 0, cudaTextureFilterMode filter = cudaFilterModePoint,
                        cudaTextureAddressMode address = cudaAddressModeClamp) {
@@ -640,8 +642,9 @@ struct initializer {
   }
   initializer(surfaceReference &ref, const cudaChannelFormatDesc &format) { ref.channelDesc = format; }
 };
-}  // namespace texref
-#define TEXREF_INIT(variable, ...) static const ::texref::initializer texref_init_##variable(variable, __VA_ARGS__)
+}  // namespace texref_compat
+#define TEXREF_INIT(variable, ...) \
+  static const ::texref_compat::initializer texref_init_##variable(variable, __VA_ARGS__)
 
 }  // extern "C++"
 #endif  // __cplusplus
