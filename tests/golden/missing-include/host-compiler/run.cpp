@@ -1,0 +1,2 @@
+void run(cudaStream_t stream);
+std::unique_ptr<int> held;

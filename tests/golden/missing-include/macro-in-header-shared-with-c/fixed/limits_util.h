@@ -1,0 +1,7 @@
+#ifndef LIMITS_UTIL_H
+#define LIMITS_UTIL_H
+#include <float.h>
+
+#define FAR_AWAY (FLT_MAX / 2)
+
+#endif

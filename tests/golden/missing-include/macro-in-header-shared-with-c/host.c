@@ -1,0 +1,3 @@
+#include <float.h>
+#include "limits_util.h"
+float far_away(void) { return FAR_AWAY; }

@@ -1,0 +1,4 @@
+#pragma once
+namespace geo {
+struct Ray { float origin, direction; };
+}
