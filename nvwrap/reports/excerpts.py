@@ -85,12 +85,8 @@ def hunks(edits: Sequence[Edit]) -> Iterator[Hunk]:
 
 def _hunk(edits: list[Edit]) -> Hunk:
     source, first = edits[0].source, edits[0].span.line
-    start, end = source.line(first).start, source.line(source.line_number(edits[-1].end)).end
-    pieces, copied = [], start
-    for edit in edits:
-        pieces += [source.text[copied : edit.start], edit.text]
-        copied = edit.end
-    old, new = source.text[start:end].split("\n"), "".join([*pieces, source.text[copied:end]]).split("\n")
+    lines = source.line(first).to(source.line(source.line_number(edits[-1].end)))
+    old, new = lines.text.split("\n"), lines.edited(edits).split("\n")
     while old and new and old[-1] == new[-1]:
         del old[-1], new[-1]
     same = next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))

@@ -248,6 +248,14 @@ class Span:
         """The smallest syntax node that covers this span."""
         return self.source.root.covering(self)
 
+    def edited(self, edits: Iterable[Edit]) -> str:
+        """The text after edits that lie within the span."""
+        pieces, copied = [], self.start
+        for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+            pieces += [self.source.text[copied : edit.start], edit.text]
+            copied = edit.end
+        return "".join([*pieces, self.source.text[copied : self.end]])
+
     def replace(self, text: str) -> Edit:
         return Edit(self.source, self.start, self.end, text)
 

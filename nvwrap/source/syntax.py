@@ -36,7 +36,37 @@ def parse(source: SourceFile) -> Node:
         following = re.compile(r"\S").search(source.code, end)
         next_token = following.start() if following else -1
         leads[next_token] = lead
-    return Node(source, _parser().parse("".join(view).encode("ascii")).root_node, leads)
+    root = _parser().parse("".join(view).encode("ascii")).root_node
+    if root.has_error and (misplaced := list(_misplaced_conditionals(source, root))):
+        for span in misplaced:
+            view[span.start : span.end] = blank(span.text)
+        root = min(root, _parser().parse("".join(view).encode("ascii")).root_node, key=_damage)
+    return Node(source, root, leads)
+
+
+def _misplaced_conditionals(source: SourceFile, root: tree_sitter.Node) -> Iterator[Span]:
+    """The directives of each `#if` inside a list or an expression. Without them, its branches read as one."""
+    groups: list[list[Span]] = []
+    for keyword, _, span in directives(source):
+        if keyword.startswith("if"):
+            groups.append([span])
+        elif groups and keyword in ("elif", "else", "endif"):
+            groups[-1].append(span)
+            if keyword == "endif":
+                group = groups.pop()
+                node = root.named_descendant_for_byte_range(group[0].start + len(group[0].indent), span.start + 1)
+                if node is None or not node.type.startswith("preproc_if"):
+                    yield from group
+
+
+def _damage(root: tree_sitter.Node) -> int:
+    """How many errors a tree holds."""
+    count, pending = 0, [root]
+    while pending:
+        node = pending.pop()
+        count += node.is_error or node.is_missing
+        pending += [child for child in node.children if child.has_error]
+    return count
 
 
 def _hidden(source: SourceFile) -> Iterator[tuple[int, int]]:

@@ -100,7 +100,7 @@ class Unit:
         candidates = list(self._called(name))
         if use.type == "field_expression":
             return self._members(use, candidates)
-        if not qualifiers and (visible := [it for it in candidates if _is_visible_local(it, use)]):
+        if use.type != "qualified_identifier" and (visible := [it for it in candidates if _is_visible_local(it, use)]):
             return [max(visible, key=lambda it: it.name_node.start)]
         candidates = [it for it in candidates if not it.is_local and not (isinstance(it, Variable) and it.is_parameter)]
         function = function_at(use)

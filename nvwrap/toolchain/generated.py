@@ -58,7 +58,9 @@ class HostFile:
                         files[name] = marked_file(name.removeprefix(str(self._mirror or "")), self._cwd).resolve()
                     file = files[name]
             else:
-                lines.append(HostLine(number, text.rstrip("\r"), file, line))
+                # nvcc's preamble claims the source's first lines, and the `#if 0` round a body the line after it.
+                origin = file if len(files) > 1 else None
+                lines.append(HostLine(number, text.rstrip("\r"), origin, line - text.startswith(("#if 0", "#endif"))))
                 line += 1
         return lines
 

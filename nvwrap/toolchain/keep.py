@@ -9,6 +9,7 @@ import atexit
 import os
 import shutil
 import tempfile
+from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -30,7 +31,7 @@ def generated_for(record: Record) -> Generated | None:
     if not command.sources or not command.can_rerun:
         return None
     unit = sha256(repr((record.cwd, command.outputs, command.sources)).encode()).hexdigest()[:16]
-    folder = _temporary_folder() / unit if keep_mode() == "never" else state_folder("kept", unit)
+    folder = _folder_for(unit)
     said = folder / f"nvcc-{record.started_ns}.txt"
     if not said.exists():
         with tempfile.TemporaryDirectory(prefix="nvwrap-") as scratch:
@@ -44,6 +45,13 @@ def generated_for(record: Record) -> Generated | None:
                 shutil.copy(ptx, folder)
         said.write_bytes(output)
     return Generated(folder, record.cwd, said.read_bytes())
+
+
+def _folder_for(unit: str) -> Path:
+    with suppress(OSError):  # the wrapper has already warned of an unusable state folder
+        if keep_mode() != "never" and os.access(folder := state_folder("kept", unit), os.W_OK):
+            return folder
+    return _temporary_folder() / unit
 
 
 @cache

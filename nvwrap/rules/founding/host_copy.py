@@ -9,7 +9,6 @@ from nvwrap.rules.build import Build
 from nvwrap.rules.model import GeneratedLine
 from nvwrap.rules.wording import quoted
 from nvwrap.source.declarations import Variable
-from nvwrap.source.file import Span
 from nvwrap.source.unit import name_path
 
 HOST_COMPILERS = ("gcc", "clang", "msvc")
@@ -41,11 +40,14 @@ def variable_at(error: Diagnostic, build: Build) -> Variable | None:
     return next((it for it in reversed(found) if not name or it.name == name.split("::")[-1]), None)
 
 
-def generated_line(span: Span, name: str, build: Build) -> GeneratedLine | None:
-    """What nvcc wrote for the declaration of `name` on the span's line."""
-    for source in build.command.sources if build.command and build.generated else []:
-        host = build.generated.host_file(source) if build.generated else None
-        lines = host.made_from(span.source.path, span.line) if host else []
-        for made in [it for it in lines if re.search(rf"\b{re.escape(name)}\b", it.text)][-1:]:
-            return GeneratedLine(span.source.line(span.line).text, made.text, f"{source.name}.cpp", made.number)
+def generated_line(variable: Variable, build: Build) -> GeneratedLine | None:
+    """What nvcc wrote for a declaration. It may move specifiers to an earlier line, so the lines are joined."""
+    source, first, last = variable.source, variable.statement.line, variable.name_node.last_line
+    for compiled in build.command.sources if build.command else []:
+        host = build.generated.host_file(compiled) if build.generated else None
+        if host and (lines := host.made_from(source.path, first, last)):
+            written, made = source.line(first).to(source.line(last)).text, " ".join(it.text for it in lines)
+            return GeneratedLine(
+                " ".join(written.split()), " ".join(made.split()), f"{compiled.name}.cpp", lines[0].number
+            )
     return None

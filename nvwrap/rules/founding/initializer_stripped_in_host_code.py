@@ -36,7 +36,7 @@ def initializer_stripped(error: Diagnostic, build: Build) -> Finding | None:
         _fixes(variable, owner, build) or [advice(f"give `{kind}` a default constructor", f"{kind}() = default;")],
         cause=owner.qualified if owner and add_default_constructor(owner) else None,
         diagnostics=[it for it in build.saying("uninitialized") if owner and f" {owner.name}" in it.message],
-        generated=generated_line(variable.name_node, variable.name, build),
+        generated=generated_line(variable, build),
     )
 
 

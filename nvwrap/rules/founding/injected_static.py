@@ -16,7 +16,7 @@ from nvwrap.toolchain.generated import HostEdit
 STATIC_ON_DEFINITION = ("C2720", "may not be used when defining", "can only be specified inside the class")
 _DEFINED_TWICE = ("redefinition of", "C2086", "C2370", "C2374", "and later", "follows non-static declaration")
 _EXTERN_IS_INCOMPLETE = ("uninitialized", "storage size of", "array size missing", "C2133", "C2734")
-_IN_BUILD = "or build with NVWRAP_FIX=generated, which repairs the generated code and leaves your source alone"
+_IN_BUILD = "build with NVWRAP_FIX=generated, which repairs the generated code and leaves your source alone"
 
 
 @rule(*STATIC_ON_DEFINITION)
@@ -29,6 +29,7 @@ def static_on_member(error: Diagnostic, build: Build) -> Finding | None:
     if earlier := _declarations_before(variable, build.unit):
         return _defined_twice(earlier[0], variable, build)
     name = variable.name_node
+    lines = range(variable.statement.line, name.line + 1)
     return Finding(
         f"nvcc put `static` before the definition of `{name.brief}`",
         "Your source has no `static` there. nvcc adds it to the host copy of each device variable and texture, and on "
@@ -36,8 +37,8 @@ def static_on_member(error: Diagnostic, build: Build) -> Finding | None:
         "host code (.cu.cpp), so only that shows the cause.",
         [Label(name, "no `static` here")],
         [relocatable_device_code(build), advice(_IN_BUILD)],
-        generated=generated_line(name, variable.name, build),
-        host_edits=[HostEdit(name.source.path, name.line, r"\bstatic (?=[^;]*::\s*" + variable.name + r"\b)", "")],
+        generated=generated_line(variable, build),
+        host_edits=[HostEdit(name.source.path, line, r"\bstatic ", "") for line in lines],
     )
 
 
@@ -74,7 +75,7 @@ def _defined_twice(declaration: Variable, definition: Variable, build: Build) ->
     space = definition.memory_space or declaration.memory_space
     explanation = (
         f"Without relocatable device code, a {space} variable is private to its file, so nvcc rewrites `extern` to "
-        "`static` in the host code that it generates (.cu.cpp). The host compiler quotes your line, but was reading that."
+        "`static` in the generated host code (.cu.cpp). The host compiler quotes your line, but was reading that file."
     )
     if not declaration.memory_space:
         explanation += f" The declaration has no {space}: host code that reads it gets a shadow, not the GPU's value."
@@ -88,7 +89,7 @@ def _defined_twice(declaration: Variable, definition: Variable, build: Build) ->
         labels,
         [*fixes, *([advice(_IN_BUILD)] if host_edits else [])],
         cause=(declaration.source.path, declaration.qualified),
-        generated=generated_line(declaration.name_node, declaration.name, build),
+        generated=generated_line(declaration, build),
         host_edits=host_edits,
     )
 

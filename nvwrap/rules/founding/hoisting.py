@@ -1,0 +1,178 @@
+"""Moving the unnamed arrays of an initializer into named variables."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from nvwrap.rules.founding.math_literals import parse_expression
+from nvwrap.source.declarations import Alias, Class, Variable
+from nvwrap.source.file import Edit, Span
+from nvwrap.source.syntax import Node
+from nvwrap.source.unit import Unit
+
+_NULL = ("0", "NULL", "nullptr")
+
+
+class Shape(NamedTuple):
+    """As much of a type as tells what a pair of braces initializes."""
+
+    base: str  # `const int`, for `const int *a[2]`
+    owner: Class | None
+    pointers: int
+    rank: int
+
+
+class Hoisted(NamedTuple):
+    original: Span
+    declaration: str  # without a storage class or a memory space
+    is_literal: bool  # a compound literal, as against bare braces
+
+
+class Hoister:
+    """Each literal gets a variable of its own: equal ones may be written to, or compared by address."""
+
+    def __init__(self, variable: Variable, unit: Unit) -> None:
+        self.hoisted: list[Hoisted] = []  # each before any that points to it
+        self.macros: list[str] = []  # those that had to be expanded
+        self.lone_zeros = 0
+        self._unit = unit
+        self._taken = {word for source in unit.files for word in re.findall(rf"\b{variable.name}\w*", source.code)}
+        self._shapes: dict[Variable, Shape] = {}
+        self._fields: dict[Class, list[Variable]] = {}
+        self._braced: set[Shape] = set()
+        self.edits = self._start(variable)
+
+    def _start(self, variable: Variable) -> list[Edit]:
+        if not variable.value:
+            return []
+        taken = set(self._taken)
+        edits = self._visit(variable.value, self._shape(variable), variable.name)
+        if self.lone_zeros and self._braced:  # whether `{0}` is a null pointer depends on the other rows
+            self.hoisted, self.lone_zeros, self._taken = [], 0, taken
+            return self._visit(variable.value, self._shape(variable), variable.name)
+        return edits
+
+    def _shape(self, variable: Variable) -> Shape:
+        if variable not in self._shapes:
+            name = variable.type.text if variable.type else ""
+            shape = Shape(name, self._unit.class_of(variable), 0, 0)
+            aliases = [
+                it for it in self._unit.named(name, Alias) if it != variable and (it.is_pointer or it.dimensions)
+            ]
+            if aliases:
+                shape = self._shape(aliases[0])
+            elif "const" in variable.specifiers:
+                shape = shape._replace(base=f"const {name}")
+            pointers, rank = shape.pointers + variable.pointer_depth, len(variable.dimensions)
+            self._shapes[variable] = shape._replace(
+                pointers=pointers, rank=rank + shape.rank * (not variable.is_pointer)
+            )
+        return self._shapes[variable]
+
+    def _visit(self, node: Node, shape: Shape | None, name: str) -> list[Edit]:
+        if node.type == "initializer_list":
+            return self._braces(node, shape, name)
+        if node.type == "compound_literal_expression":
+            return self._literal(node, name)
+        if node.type in ("identifier", "call_expression"):
+            macro = node.field_text("function") or node.text
+            if macro in self._unit.macros:
+                return self._macro(node, macro, shape, name)
+        return [edit for child in node.children for edit in self._visit(child, None, name)]
+
+    def _braces(self, node: Node, shape: Shape | None, name: str) -> list[Edit]:
+        if not shape or shape.rank or not shape.pointers:
+            return self._elements(node, shape, name)
+        if not self._is_array(node, shape):
+            return self._elements(node, None, name)
+        self._braced.add(shape)
+        element = shape._replace(pointers=shape.pointers - 1)
+        inner = self._elements(node, element._replace(rank=1), name)
+        unique = self._unique(name)
+        declaration = f"{element.base} {'*' * element.pointers}{unique}[] = {node.edited(inner)};"
+        self.hoisted.append(Hoisted(node, declaration, is_literal=False))
+        return [node.replace(unique)]
+
+    def _is_array(self, node: Node, pointer: Shape) -> bool:
+        """One pointer in braces is legal, and means that pointer."""
+        items = node.children
+        if len(items) != 1:
+            return bool(items)
+        if items[0].text in _NULL:
+            self.lone_zeros += items[0].text == "0"
+            return items[0].text == "0" and pointer in self._braced
+        if "string" in items[0].type:
+            return pointer.pointers > 1
+        if items[0].type in ("compound_literal_expression", "cast_expression") or items[0].text.startswith("&"):
+            return pointer.pointers > 1
+        variable = self._unit.variable(items[0]) if items[0].type.endswith("identifier") else None
+        return not variable or pointer.pointers > variable.pointer_depth + len(variable.dimensions)
+
+    def _elements(self, node: Node, shape: Shape | None, name: str) -> list[Edit]:
+        fields = []
+        if shape and shape.owner and not shape.rank and not shape.owner.constructors and not shape.owner.bases:
+            fields = self._fields.setdefault(shape.owner, self._fields.get(shape.owner) or shape.owner.fields)
+        edits, at = [], 0
+        for index, item in enumerate(node.children):
+            if item.type == "initializer_pair":
+                named = item.field_text("designator").strip(".")
+                at = next((number for number, it in enumerate(fields) if it.name == named), len(fields))
+                item = item.field("value") or item
+            member = fields[at] if at < len(fields) else None
+            inner = (
+                self._shape(member) if member else shape._replace(rank=shape.rank - 1) if shape and shape.rank else None
+            )
+            edits += self._visit(item, inner, f"{name}_{member.name if member else index}")
+            at += 1
+            if inner and _has_elided_braces(item, inner):  # the items that follow no longer line up
+                shape, fields = None, []
+        return edits
+
+    def _literal(self, node: Node, name: str) -> list[Edit]:
+        named, value, parent = node.field("type"), node.field("value"), node.parent
+        if not named or not value:
+            return []
+        before, bracket, after = named.text.partition("[")
+        shape = Shape(before.strip(), self._unit.class_named(named), 0, named.code.count("["))
+        aliases = self._unit.named(named.last_name.text, Alias) if not bracket else []
+        is_array = bool(bracket) or any(it.dimensions for it in aliases)
+        inner = self._elements(value, None if "*" in before or (is_array and not bracket) else shape, name)
+        while parent and parent.type == "parenthesized_expression":
+            parent = parent.parent
+        if not is_array and not (parent and parent.type == "pointer_expression"):
+            return inner
+        unique = self._unique(name)
+        kind = before.strip() + " " * (not before.rstrip().endswith("*"))
+        self.hoisted.append(Hoisted(node, f"{kind}{unique}{bracket}{after} = {value.edited(inner)};", is_literal=True))
+        return [node.replace(unique)]
+
+    def _macro(self, use: Node, macro: str, shape: Shape | None, name: str) -> list[Edit]:
+        expanded, count = self._unit.expand(use.text), len(self.hoisted)
+        if "{" not in expanded or expanded == use.text:
+            return []
+        try:
+            expansion = parse_expression(expanded)
+        except ValueError:
+            return []
+        if not (inner := self._visit(expansion, shape, name)):
+            return []
+        self.hoisted[count:] = [it._replace(original=use) for it in self.hoisted[count:]]
+        self.macros.append(macro)
+        is_item = use.parent is not None and use.parent.type in (
+            "initializer_list",
+            "initializer_pair",
+            "init_declarator",
+        )
+        return [use.replace((expansion.unwrapped if is_item else expansion).edited(inner))]
+
+    def _unique(self, name: str) -> str:
+        while name in self._taken:
+            name += "_data"
+        self._taken.add(name)
+        return name
+
+
+def _has_elided_braces(item: Node, shape: Shape) -> bool:
+    is_aggregate = shape.rank or (shape.owner and not shape.pointers)
+    return bool(is_aggregate) and item.type in ("number_literal", "pointer_expression", "unary_expression")

@@ -1,0 +1,2 @@
+extern int max_bounces;
+void high_quality() { max_bounces = 16; }
