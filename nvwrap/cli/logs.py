@@ -10,9 +10,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from nvwrap.diagnostics.locate import may_be_echo_of
 from nvwrap.diagnostics.logs.decode import PIECE
 from nvwrap.diagnostics.logs.reader import read_log
 from nvwrap.diagnostics.logs.steps import MAX_MESSAGES, Log, Step
+from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.errors import UserError
 from nvwrap.reports.paths import MAX_DEPTH, Maps, PathMap, is_absolute, is_installed, joined
 from nvwrap.rules.build import Build
@@ -48,7 +50,7 @@ def findings_of_logs(logs: Sequence[Log], *, root: Path | None = None, maps: Map
         if finding.rule is None and finding.diagnostics[0] in traces:
             finding.title = "the build failed, but the log holds no compiler error"
             finding.explanation = (
-                f"It only says: {finding.diagnostics[0].message[:300]}\n"
+                f"It only says: {finding.diagnostics[0].message[:200]}\n"
                 "Compilers write their errors to stderr, so save the whole output: make > build.log 2>&1"
             )
     return findings
@@ -115,7 +117,19 @@ def _build(step: Step, project: Project, paths: PathMap) -> Build:
         diagnostic.file = local(diagnostic.file)
         diagnostic.notes = [replace(it, file=local(it.file)) if it.line else it for it in diagnostic.notes]
     command = _command(step, project.root, paths)
-    return Build(step.diagnostics, project, project.root, command, version=step.version, output=step.output)
+    build = Build(step.diagnostics, project, project.root, command, version=step.version, output=step.output)
+    build.changed_since = _changed_files(step.diagnostics, project)
+    return build
+
+
+def _changed_files(diagnostics: Sequence[Diagnostic], project: Project) -> list[Path]:
+    """The files that hold none of the lines that the log quotes from them. An edit to one would land elsewhere."""
+    agrees: dict[Path, bool] = {}
+    for diagnostic in diagnostics:
+        if diagnostic.echo and diagnostic.file and (source := project.read(project.root / diagnostic.file)):
+            line = source.line(diagnostic.line or 0).text
+            agrees[source.path] = agrees.get(source.path) or may_be_echo_of(diagnostic, line)
+    return [path for path, is_same in agrees.items() if not is_same]
 
 
 def _command(step: Step, root: Path, paths: PathMap) -> Command | None:

@@ -58,6 +58,7 @@ class Context:
 
     def __init__(self) -> None:
         self._includes: list[Note] = []
+        self._chain: list[Note] = []
         self._scope: list[Note] = []
         self._scope_file: str | None = None
         self._includes_of: dict[str | None, list[Note]] = {}
@@ -83,10 +84,18 @@ class Context:
             return False
         return True
 
+    def forget_includes(self) -> None:
+        self._includes = []
+
     def notes_for(self, diagnostic: Diagnostic) -> list[Note]:
         if self._includes:
             if len(self._includes_of) > 1000:
                 self._includes_of.clear()
-            self._includes_of[diagnostic.file], self._includes = self._includes, []
+            # A chain stops at the first file whose own chain was printed before.
+            files = [note.file for note in self._chain]
+            outermost = self._includes[-1].file
+            known = self._chain[files.index(outermost) + 1 :] if outermost in files else []
+            self._chain, self._includes = [*self._includes, *known][:200], []
+            self._includes_of[diagnostic.file] = self._chain
         scope = self._scope if diagnostic.file == self._scope_file else []
         return [*scope, *self._includes_of.get(diagnostic.file, ())]

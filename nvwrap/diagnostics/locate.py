@@ -43,8 +43,25 @@ def source_range(diagnostic: Diagnostic, source_line: str) -> tuple[int, int] | 
     return (token.start, token.end) if token else None
 
 
+def may_be_echo_of(diagnostic: Diagnostic, source_line: str) -> bool:
+    """False where the line that the compiler quoted can hardly have come from this one."""
+    if diagnostic.echo is None or not diagnostic.echo.isascii():
+        return True
+    if diagnostic.tool != "cudafe++":  # gcc cuts a long line to fit a terminal
+        return "".join(diagnostic.echo.split()) in "".join(source_line.split())
+    echoed = {token.text for token in _tokens(re.sub(_SPECIFIER, _as_written, diagnostic.echo))}
+    written = {token.text for token in _tokens(source_line)}
+    names = [text for text in written if text.isidentifier()]
+    macros = [name for name in names if name not in echoed]
+    if echoed <= written or not macros:
+        return 2 * len(echoed - written) <= len(echoed)
+    return 2 * len(macros) <= len(names) + 1 or any(name.isupper() for name in macros)
+
+
 def _tokens(line: str) -> list[_Token]:
-    return [_Token(match[0], *match.span()) for match in re.finditer(_TOKEN, line) if not match["comment"]]
+    """A literal with foreign letters may have been decoded in another way in the echo, so all such are alike."""
+    found = (match for match in re.finditer(_TOKEN, line) if not match["comment"])
+    return [_Token('""' if it[0][-1] == '"' and not it[0].isascii() else it[0], *it.span()) for it in found]
 
 
 def _as_written(specifier: re.Match[str]) -> str:

@@ -11,7 +11,7 @@ TOOL = "msvc"
 
 _CODE = r"(?:C|D|LNK|MSB|RC|U)\d{4}"
 _ORIGIN = r'(?P<file>[^"]{1,1000}?)(?:\((?P<line>\d{1,9})(?:,\d+){0,3}\))?\s?: '
-_HEAD = _ORIGIN + rf"(?P<kind>[^:]{{2,50}}?) (?P<code>{_CODE})\s?: ?(?P<message>.*)"
+_HEAD = rf"(?:{_ORIGIN})?(?P<kind>[^:]{{2,50}}?) (?P<code>{_CODE})\s?: ?(?P<message>.*)"
 _NOTE = r'(?P<file>[^"]{1,1000}?)\((?P<line>\d{1,9})(?:,\d+)?\) ?: (?:(?:note|message) ?: |(?=see ))(?P<message>.*)'
 
 
@@ -25,7 +25,7 @@ def head(line: str) -> Diagnostic | None:
         diagnostic.tool = "msbuild"
     if match["line"]:
         diagnostic.file, diagnostic.line = match["file"], int(match["line"])
-    elif match["file"].lower().endswith((".obj", ".lib", ".obj)")):
+    elif (match["file"] or "").lower().endswith((".obj", ".lib", ".obj)")):
         diagnostic.notes.append(Note(f"in {match['file']}", match["file"], kind="object"))
     return diagnostic
 

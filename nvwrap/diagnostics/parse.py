@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Hashable
 
 from nvwrap.diagnostics import clang, driver, frontend, gcc, ld, msvc, shell
+from nvwrap.diagnostics.encoding import decode
 from nvwrap.diagnostics.model import Diagnostic, Note
-from nvwrap.source.encoding import detect
 
 MAX_LINE = 200_000  # characters; the rest of a line is dropped
 MAX_DIAGNOSTICS = 10_000  # errors, and as many warnings, of one call
@@ -30,7 +30,6 @@ _BODIES: dict[str, _Body] = {
 
 def parse_output(output: bytes) -> list[Diagnostic]:
     """The messages of one compiler call, in order, each once."""
-    bom, encoding = detect(output)
     found: dict[Hashable, Diagnostic] = {}
     counts = {"error": 0, "warning": 0, "note": 0}
 
@@ -41,7 +40,7 @@ def parse_output(output: bytes) -> list[Diagnostic]:
         return found.get(key)
 
     parser = Parser(keep)
-    for line in strip_escapes(output[len(bom) :].decode(encoding, "replace")).split("\n"):
+    for line in strip_escapes(decode(output)).split("\n"):
         parser.feed(line)
     parser.close()
     return list(found.values())
@@ -71,6 +70,11 @@ class Parser:
     def is_reading(self) -> bool:
         """Whether the next line may belong to a message."""
         return self._open is not None
+
+    @property
+    def has_just_begun(self) -> bool:
+        """Whether the last line was the first of an error or a warning."""
+        return self._open is not None and self._open.severity != "note" and len(self._lines) == 1
 
     def feed(self, line: str) -> bool:
         """Read one line, and say whether it was part of a message."""
@@ -104,6 +108,7 @@ class Parser:
         """Pass over a message that is known to be a repeat, so that its notes go to no other."""
         self.close()
         self._previous = None
+        self._gcc.forget_includes()
 
     def _head(self, text: str, may_be_source: bool) -> Diagnostic | None:
         found = None
@@ -140,7 +145,7 @@ class Parser:
         if body := _BODIES.get(diagnostic.tool):
             body[1](diagnostic, self._lines[1:])
         diagnostic.raw = "\n".join(self._lines)
-        if diagnostic.severity == "note" and not (diagnostic.tool == frontend.TOOL and diagnostic.code):
+        if diagnostic.severity == "note" and ": remark" not in self._lines[0]:
             self._add_note(diagnostic)
         elif self._last_error and (driver.is_follow_on(diagnostic) or clang.is_follow_on(diagnostic)):
             if (note := Note(diagnostic.message)) not in self._last_error.notes:

@@ -19,7 +19,7 @@ _MAX_BLOCK_LINES, _MAX_BLOCK_LINE = 60, 400
 
 
 def report(annotations: Sequence[Annotation], _root: Path) -> str:
-    lines = []
+    lines: list[str] = []
     for severity in ("error", "warning"):
         own = [it for it in annotations if it.finding.severity == severity]
         lines += map(_command, own[:MAX_ANNOTATIONS])

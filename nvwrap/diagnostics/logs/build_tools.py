@@ -41,14 +41,16 @@ _FRONT_END_STARTS = ("At end of source", "CUDACOMPILE", "cudafe", "cicc", "LLVM"
 _FAILED_CALL_CODES = ("MSB3721", "MSB3073", "MSB6006", "MSB8066", "U1077")
 _EFFECTS = re.compile(
     r"Error (?:generating|compiling objects|building extension)|[Cc]ommand ['\"]|CMAKE_\w+ not set, after Enable"
-    r"|Ninja build failed|NVRTC_ERROR_|.{0,200}(?:returned non-zero exit|failed with exit)"
+    r"|Ninja build failed|NVRTC_ERROR_|.{0,200}(?:returned non-zero exit|failed with exit|compilation of .{1,300} failed)"
 )
 
 
 def cmake_error(header: re.Match[str], paragraphs: list[str], stack: list[str]) -> Diagnostic:
     message, *details = [*filter(None, [header[4]]), *map(str.strip, paragraphs)] or ["CMake Error"]
-    if message.endswith(":") and details:
-        message = f"{message} {details.pop(0)}"
+    # A sentence goes on after a quoted path, which stands as a paragraph of its own.
+    if paragraphs[1:] and paragraphs[1].startswith(" ") and not message.endswith("."):
+        count = 2 if paragraphs[2:] and paragraphs[2][:1].islower() else 1
+        message, details = " ".join([message, *details[:count]]), details[count:]
     diagnostic = Diagnostic("cmake", "error", message, header[1] or header[3], int(header[2]) if header[2] else None)
     diagnostic.notes += map(Note, details[:100])
     for caller in filter(None, map(_CALLER.match, stack)):

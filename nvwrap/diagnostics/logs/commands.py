@@ -122,7 +122,12 @@ def _compiles(call: Call, name: str) -> bool:
 @lru_cache(maxsize=256)
 def read_call(line: str) -> Call | None:
     """The nvcc call that a line echoes, by the rules of quoting that sh and cmd.exe share."""
-    if not (program := _NVCC.search(line)):
+    calls = (_call_at(line, program) for program in islice(_NVCC.finditer(line), 3))
+    return next(filter(None, calls), None)
+
+
+def _call_at(line: str, program: re.Match[str]) -> Call | None:
+    if "=" in line[: program.start()].rpartition(" ")[2]:  # -DCMAKE_CUDA_COMPILER=/usr/bin/nvcc
         return None
     rest = line[program.end() :]
     if '""' in line[: program.start()] or "MSB3721" in line[: program.start()]:  # the call is quoted as a whole

@@ -9,22 +9,15 @@ from heapq import merge
 
 from nvwrap.diagnostics.logs.unwrap import unwrap
 
-# Starts with a literal, which lets the engine run from colon to colon.
+# Starts with a literal, which lets the engine run from colon to colon, and then rules out times and `ptxas info`.
 _AT_COLON = re.compile(
-    r":(?:\d+[,:]\n|(?=[ \n])(?:(?<=[\d)\xa0]:)|(?<= :)(?<!info    :)|(?<=rror:|RROR:|atal:|tion:|ILED:|make:)"
-    r"|(?<=\d\]:)|(?<=ld:)(?<![Bb]uild:)|(?<=[^\0-\x7f]:)"
+    r":(?!\d\d[:.]\d)(?<!info    :)(?:\d+[,:]\n|(?=[ \n])(?:(?<=[\d) ]:|[^\0-\x7f]:)|(?<=\d\]:)"
+    r"|(?<=rror:|RROR:|atal:|tion:|ILED:|make:)|(?<=ld:)(?<![Bb]uild:)"
     r"| (?:error|fatal|warning|[Ii]n [a-z]|At |Entering|undefined |multiple |(?:[Cc]ommand )?not found|No such file"
     r"|Permission|cannot |FAILURE|[^\0-\x7f])))"
 )
-_AT_TAB = re.compile(r"\t(?:(?<=rror\t)|(?:C|LNK|MSB)\d{4}\t)")
-_WITHOUT_COLON = (
-    "is not recognized as",
-    "Segmentation fault",
-    "Build FAILED",
-    "completed with exit code",
-    "[std",
-    "：",
-)
+_AT_TAB = re.compile(r"\t(?:(?<=rror\t)|(?<=MSB\d{4}\t)|(?:C|LNK|MSB)\d{4}\t|(?<=[^\0-\x7f]\t)|(?<=ehler\t|rreur\t))")
+_WORDS = "CMake Error|Build FAILED|completed with exit code|is not recognized as|Segmentation fault|Killed|[std|："
 
 
 class Cursor:
@@ -86,7 +79,7 @@ class Cursor:
         marks = [map(re.Match.start, _AT_COLON.finditer(text))]
         if "\t" in text:
             marks.append(map(re.Match.start, _AT_TAB.finditer(text)))
-        rare = [_places(word, text) for word in _WITHOUT_COLON if word in text]
+        rare = [_places(word, text) for word in _WORDS.split("|") if word in text]
         self._marks = merge(*marks, *rare) if rare or marks[1:] else marks[0]
         return True
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import codecs
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from nvwrap.diagnostics.encoding import decode
 from nvwrap.diagnostics.parse import strip_escapes
 from nvwrap.errors import UserError
-from nvwrap.source.encoding import detect
 
 PIECE = 1 << 18  # bytes; a line of several times this length is read as several lines
 _SAMPLE = 1 << 14
@@ -21,28 +20,24 @@ def read_text(blocks: Iterable[bytes], name: str, encoding: str | None = None) -
     """The text without colour, with "\\n" for every line end. Without `encoding`, it is guessed."""
     blocks = _gathered(blocks)
     first = next(blocks, b"")
-    encoding = encoding or _wide_encoding(first)
+    encoding = _known(encoding, first) if encoding else _wide_encoding(first)
     if encoding is None:
         _require_text(first, name)
     blocks = chain([first], blocks)
     if encoding:
-        blocks = (text.encode(errors="replace") for text in codecs.iterdecode(blocks, _known(encoding), "replace"))
-    legacy = None
+        blocks = (text.encode(errors="replace") for text in codecs.iterdecode(blocks, encoding, "replace"))
     for data in _whole_lines(blocks):
-        try:
-            text = data.decode()
-        except UnicodeDecodeError:
-            legacy = legacy or _legacy_encoding(data)
-            text = "\n".join(_decode_line(line, legacy) for line in data.split(b"\n"))
-        yield _plain(text)
+        yield _plain(decode(data))
 
 
-def _known(encoding: str) -> str:
+def _known(encoding: str, start: bytes) -> str:
     try:
         b"a\0".decode(encoding, "replace")
     except (LookupError, ValueError):
         raise UserError(f"unknown encoding: {encoding}", "Try utf-8, utf-16, cp1252, cp850, cp932 or gbk.") from None
-    return encoding
+    name = codecs.lookup(encoding).name
+    # Python's decoders of these names insist on a BOM.
+    return (_wide_encoding(start) or f"{name}-le") if name in ("utf-16", "utf-32") else name
 
 
 def _gathered(blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -92,25 +87,6 @@ def _require_text(start: bytes, name: str) -> None:
         sample = sample.replace(b"\0", b"")
     if len(sample) - len(sample.translate(None, _CONTROLS)) > 8 + len(sample) // 25:
         raise UserError(f"{name} is not text", "If it is a log in an unusual encoding, name that with --encoding.")
-
-
-def _legacy_encoding(data: bytes) -> str:
-    sample = b"\n".join(line for line in data.split(b"\n") if _decode_line(line, "ascii").count("\ufffd"))[:_SAMPLE]
-    runs = re.findall(rb"[\x80-\xff]+", sample)
-    # Western text has an accent here and there among ASCII letters, which general detectors take for Japanese.
-    if len(re.findall(rb"[a-z][\x80-\xff]{1,2}[a-z :]|[\x80-\xff][a-z]{3}", sample)) * 2 >= len(runs):
-        high = b"".join(runs)
-        in_console = sum(byte < 0x91 or 0xA1 <= byte <= 0xA5 or byte == 0xFF for byte in high)
-        return "cp850" if in_console > sum(0xC0 <= byte < 0xFF for byte in high) else "cp1252"
-    return detect(sample)[1]
-
-
-def _decode_line(line: bytes, legacy: str) -> str:
-    """Tools of one build write in different encodings."""
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode(legacy, "replace")
 
 
 def _plain(text: str) -> str:

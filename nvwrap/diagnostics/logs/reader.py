@@ -13,11 +13,11 @@ from nvwrap.diagnostics.logs.unwrap import project_of, unescape, unwrap
 from nvwrap.diagnostics.parse import Parser, parse_output, strip_escapes
 
 MAX_MESSAGE_LINE = 20_000  # characters
-_BLOCK_LINES = 5000  # of one message of CMake's or uv's
+_BLOCK_LINES = 5000  # of the output that CMake, uv or an exception quotes
 _REPEATS = 20_000
 
 _POWERSHELL = re.compile(r"[\w.+-]{1,60} : (.*)")
-_POWERSHELL_PLACE = re.compile(r"At .{1,300} char:\d+$|.{1,300}:\d+ \S{1,12}:\s?\d+$")
+_POWERSHELL_PLACE = re.compile(r"At .{1,300} char:\d+$|.{1,300}:\s?\d+ \S{1,12}\s?:\s?\d+$")
 # A message behind a prefix that `unwrap` does not know, or behind another job's unfinished line.
 _BURIED = re.compile(
     r"(?<=\s)(?:(?:nvcc|ptxas|nvlink) (?:fatal|error) {1,3}: |[^\s:\"']{1,300}:\d+:\d+: (?:fatal )?error: )"
@@ -34,7 +34,7 @@ class _Reader:
         self._calls = self._collector.calls
         self._parser = Parser(self._collector.keep)
         self._cursor = Cursor(pieces, self._pass)
-        self._warnings: set[str] = set()
+        self._repeats: set[tuple[str | None, str]] = set()
         self._passed_any = False
 
     def read(self) -> Log:
@@ -56,25 +56,20 @@ class _Reader:
     def _read_line(self, wrapped: str) -> None:
         line = unwrap(wrapped)
         self._collector.see(wrapped + "\n")
-        if self._is_known_warning(line):
+        # A header's message comes again for every source, and parsing it again would take most of the time.
+        is_warning = ": warning" in line and ": error" not in line
+        key = None if is_warning else self._calls.folder, line
+        if key in self._repeats or (is_warning and "warning" in self._collector.cut_short):
             self._parser.skip()
         elif not self._is_build_tools(line):
             is_message = self._parser.feed(line[:MAX_MESSAGE_LINE])
             self._collector.project = project_of(wrapped)
+            if self._parser.has_just_begun and len(self._repeats) < _REPEATS and len(line) < 2000:
+                self._repeats.add(key)
             if not is_message and (buried := _BURIED.search(line, 0, 2000)) and "CategoryInfo" not in line:
                 self._parser.feed(line[buried.start() :][:MAX_MESSAGE_LINE])
             elif "MSB3721" not in line:
                 self._calls.note(wrapped)
-
-    def _is_known_warning(self, line: str) -> bool:
-        """A header's warning comes again for every source, and parsing it again would take most of the time."""
-        if ": warning" not in line or ": error" in line:
-            return False
-        if line in self._warnings or "warning" in self._collector.cut_short:
-            return True
-        if len(self._warnings) < _REPEATS and len(line) < 2000:
-            self._warnings.add(line)
-        return False
 
     def _is_build_tools(self, line: str) -> bool:
         """Deals with a line that is no compiler's, and with the block that it starts."""
@@ -83,7 +78,9 @@ class _Reader:
             if self._calls.changes_folder(line):
                 return True
         if "\\n" in line and (inner := unescape(line)) and "\n" in inner:
-            self._cursor.push(strip_escapes(inner).split("\n"))
+            lines = strip_escapes(inner).split("\n")
+            del lines[_BLOCK_LINES // 2 : -_BLOCK_LINES // 2]
+            self._cursor.push(lines)
         elif failure := build_tools.failure(line):
             self._parser.close()
             self._collector.keep(*failure)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from nvwrap.diagnostics.logs.unwrap import unwrap_all
+
 _CONSOLE_WIDTHS = (79, 80, 119, 120)
 _NARROWEST, _WIDEST = 72, 320
 _SAMPLE = 4000
@@ -22,7 +24,8 @@ def console_wrapped(text: str) -> str:
     lines = text.split("\n")
     width = max(map(len, lines))
     full = {line for line in lines if len(line) == width}
-    if not _NARROWEST <= width <= _WIDEST or (len(full) < 3 and width not in _CONSOLE_WIDTHS):
+    needed = 3 if width not in _CONSOLE_WIDTHS else 1 if ":\\" in text else 2
+    if not _NARROWEST <= width <= _WIDEST or len(full) < needed:
         return text
     joined: list[list[str]] = []
     for above, line in zip(["", *lines], lines, strict=False):
@@ -44,9 +47,10 @@ def _may_be_wrapped(text: str) -> bool:
 
 def _continues(parts: list[str], line: str) -> bool:
     above = parts[-1]
-    if not line.strip() or len(set(above)) < 4 or line.strip(" |~") == "^":
+    if not line.strip() or len(set(above)) < 4 or line.strip(" |~") == "^" or line[1:3] == ":\\":
         return False
-    if len(parts) == 1 and line[:12] == above[:12]:  # the next of a row of like lines
+    have_prefixes = unwrap_all(above) != above and unwrap_all(line) != line
+    if len(parts) == 1 and (line[:12] == above[:12] or have_prefixes):  # the next of a row of like lines
         return False
     if _HAS_SEVERITY.search(line) and _HAS_SEVERITY.search("".join(parts[:3])):
         return False

@@ -10,7 +10,7 @@ from nvwrap.diagnostics import driver
 from nvwrap.diagnostics.logs.build_tools import Weight, weigh
 from nvwrap.diagnostics.logs.commands import Call, Calls, read_call, version_in
 from nvwrap.diagnostics.logs.unwrap import unwrap_all
-from nvwrap.diagnostics.model import Diagnostic, Note
+from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.toolchain.toolkit import Version
 
 MAX_MESSAGES = 5000  # distinct errors, and as many warnings
@@ -132,8 +132,6 @@ class Collector:
         if weight not in self._lesser:
             call = quoted or self.calls.call_of(diagnostic, self.project)
             self._lesser[weight] = Step(self.calls.folder, call, [diagnostic]), self._record_surroundings()
-        elif len(notes := self._lesser[weight][0].diagnostics[0].notes) < 20:
-            notes.append(Note(diagnostic.message))
 
     def finish(self, is_one_message: bool) -> Log:
         steps = list(self._steps.values())

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from nvwrap.diagnostics.severity import severity_of
+
 _TIME = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?"
 _DATE_AND_TIME = rf"\d{{4}}-\d\d-\d\d[T ]{_TIME}(?:Z|[+-]\d\d:?\d\d)?"
 _PREFIXES = (
@@ -22,7 +24,7 @@ _PREFIXES = (
 _PREFIX = re.compile(rf"^(?:{'|'.join(_PREFIXES)}){{1,6}}", re.MULTILINE)
 _PROJECT = re.compile(r" \[[^\[\]]{1,600}proj\]$")
 _ERROR_LIST_ROW = re.compile(
-    r"\t?(?P<kind>[^\t]{2,20})\t(?:\d+\t|(?P<code>[A-Z]{1,3}\d{1,4}|#?\d+-D)?\t)(?P<message>[^\t]+)\t(?P<rest>.*)"
+    r"\t?(?P<kind>[^\t]{2,20}?)[\t ](?:\d+\t|(?P<code>[A-Z]{1,3}\d{1,4}|#?\d+-D)?\t)(?P<message>[^\t]+)\t(?P<rest>.*)"
 )
 _BYTES = re.compile(r"""\bb['"]|^\s*["']""")
 _ESCAPED = re.compile(r"""\\(?:x[0-9a-f]{2}(?:\\x[0-9a-f]{2})*|u[0-9a-f]{4}|[\\'"nrt])""")
@@ -56,7 +58,7 @@ def _from_error_list(line: str) -> str:
     place = f"{cells[at - 1]}({cells[at]})" if at and "." in cells[at - 1] else "CUDACOMPILE"
     if row["message"].startswith(("error ", "warning ", "fatal error ")):
         return f"{place}: {row['message']}"
-    return f"{place}: {row['kind'].lower()} {row['code'] or ''}: {row['message']}"
+    return f"{place}: {severity_of(row['kind']) or row['kind']} {row['code'] or ''}: {row['message']}"
 
 
 def unescape(line: str) -> str | None:
