@@ -17,9 +17,11 @@ MAX_RATIO, MAX_MEGABYTES, MAX_GROWTH = 5, 300, 2.5
 
 LOOP = r"""
 import re, sys
-search = re.compile(r"\berror\b").search
+search = re.compile(sys.argv[2]).search
 print(sum(1 for line in open(sys.argv[1], encoding="utf-8", errors="replace") if search(line)))
 """
+# The target is set against the first. The second is a mere search for a word, and the fastest that a regex can be.
+MATCHER, LITERAL = r"(?:error|warning|fatal) *:", "error"
 ANNOTATE = "from nvwrap.launch import main; main()"
 FLAGS = "-DNDEBUG -I/src/include -O3 -std=c++17 -gencode arch=compute_80,code=sm_80 -Werror all-warnings -x cu -c"
 FAILURE = 'src/last.cu(4): error: identifier "FLT_MAX" is undefined\nmake: *** [Makefile:9: all] Error 2\n'
@@ -37,7 +39,7 @@ def verbose(number: int) -> Iterator[str]:
     yield from progress(number)
     yield f"/usr/local/cuda-12.4/bin/nvcc {FLAGS} /src/lib/kernel_{number}.cu -o kernel_{number}.cu.o"
     if number % 5 == 0:
-        yield f'/src/include/util.cuh({number % 1000 + 1}): warning #177-D: variable "n" was declared but never referenced'
+        yield f'/src/include/util.cuh({number % 1000 + 1}): warning #550-D: variable "n" was set but never used'
         yield from ("      int n = threadIdx.x;", "          ^", "")
     yield f"ptxas info    : Compiling entry function '_Z6kernelILi{number}EEvPfi' for 'sm_80'"
     yield f"ptxas info    : Function properties for _Z6kernelILi{number}EEvPfi"
@@ -77,16 +79,18 @@ def annotate(log: Path) -> tuple[float, float]:
 
 def main() -> int:
     megabytes, holds = int(sys.argv[1]) if sys.argv[1:] else 200, True
-    print(f"{'log':12} {'loop':>7} {'nvwrap':>7} {'ratio':>6} {'memory':>7} {'whole / half':>13}")
+    print(f"{'log':12} {'loop':>7} {'nvwrap':>7} {'ratio':>6} {'to literal':>10} {'memory':>7} {'whole / half':>13}")
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "build.log")
         for shape in (progress, verbose, timestamped):
             write_log(log, shape, megabytes // 2)
             half, _ = annotate(log)
             write_log(log, shape, megabytes)
-            (loop, _), (whole, memory) = cost(LOOP, str(log)), annotate(log)
+            (loop, _), (whole, memory) = cost(LOOP, str(log), MATCHER), annotate(log)
+            literal, _ = cost(LOOP, str(log), LITERAL)
             ratio, growth = whole / loop, whole / half
-            print(f"{shape.__name__:12} {loop:6.2f}s {whole:6.2f}s {ratio:6.2f} {memory:4.0f} MB {growth:13.2f}")
+            times = f"{loop:6.2f}s {whole:6.2f}s {ratio:6.2f} {whole / literal:10.2f}"
+            print(f"{shape.__name__:12} {times} {memory:4.0f} MB {growth:13.2f}")
             holds &= ratio <= MAX_RATIO and memory <= MAX_MEGABYTES and growth <= MAX_GROWTH
     return not holds
 

@@ -33,7 +33,8 @@ def test_a_log_from_another_machine_is_placed_in_this_checkout(project):
 
 def test_explain_takes_the_same_options(project):
     project.write({"build.log": "/ci/gone.cu(2): error C9999: błąd".encode("cp852")})
-    (finding,) = findings(project.nvwrap(*"explain build.log --format json --map /ci=lib --encoding cp852".split()))
+    options = ["--format=json", "--map=/ci=lib", "--encoding=cp852"]
+    (finding,) = findings(project.nvwrap("explain", "build.log", *options))
     assert (finding["file"], finding["title"]) == ("lib/gone.cu", "błąd")
 
 
@@ -119,7 +120,8 @@ def test_the_last_build_is_annotated_and_a_build_annotates_itself(project):
     built = project.nvwrap("build", "--", "nvcc", "-ptx", "../src/k.cu", **service)
     annotation = project.nvwrap("annotate", **service).stdout
     assert annotation.startswith(b"::error file=src/k.cu,line=2,endLine=2,col=14,endColumn=14,")
-    assert project.read("summary.md").count("## nvwrap: 1 error") == 1 + (annotation in built.stderr)
+    assert project.read("summary.md").count("## nvwrap: 1 error") == 2
+    assert annotation.splitlines()[0] in built.stderr.splitlines()
 
 
 def test_annotate_in_ci(project, monkeypatch, capsys):

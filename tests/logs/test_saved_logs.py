@@ -42,6 +42,7 @@ def test_the_way_a_log_was_saved_changes_nothing(name):
         text.rstrip("\n").encode(),
         text.replace("\n", "\r\n").encode("utf-8-sig"),
         text.replace("\n", "\r").encode(),
+        text.replace(" ", "\xa0").encode(),
         text.encode("utf-16"),
         text.encode("utf-16-be"),
         text.encode("utf-32"),

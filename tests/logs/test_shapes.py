@@ -110,8 +110,8 @@ def test_one_error_in_many_wrappers(log):
         ("CMake Error: CMAKE_CUDA_ARCHITECTURES must be non-empty if set.", "cmake", "must be non-empty"),
         ('CMake Error in CMakeLists.txt:\n  CUDA_ARCHITECTURES is empty for\n  target "k".\n', "cmake", "for target"),
         (
-            "CMake Error at CMakeLists.txt:2 (project):\n  The CMAKE_CUDA_COMPILER:\n\n    nvcc\n\n  is not a full path."
-            "\n\n  Tell CMake where it is.\n\nCMake Error: CMAKE_CUDA_COMPILER not set, after EnableLanguage\n",
+            "CMake Error at CMakeLists.txt:2 (project):\n  The CMAKE_CUDA_COMPILER:\n\n    nvcc\n\n"
+            "  is not a full path.\n\n  Name it.\n\nCMake Error: CMAKE_CUDA_COMPILER not set, after EnableLanguage\n",
             "cmake",
             "The CMAKE_CUDA_COMPILER: nvcc is not a full path.",
         ),
@@ -202,7 +202,7 @@ def test_lines_that_are_as_long_as_a_console_by_chance_stay_apart():
     ],
 )
 def test_one_line_shows_its_encoding(encoding, text):
-    assert [it.message for it in errors(f"k.cu(1): error C1083: {text}\r\n", encoding)] == [text]
+    assert [it.message for it in errors(f"k.cu(1): error C1083: {text}\r\n", encoding)] == [text.replace("\xa0", " ")]
 
 
 def test_a_named_encoding_overrules_the_guess():
@@ -248,6 +248,12 @@ def test_echoed_commands(line, args):
 def test_one_name_in_two_folders_is_two_files(enter, leave):
     parts = (f"make[1]: {enter.format(it)}\n{FRONT_END}make[1]: {leave.format(it)}\n" for it in ("/p/a", "/p/b"))
     assert [step.folder for step in read("".join(parts) + FRONT_END).steps] == ["/p/a", "/p/b"]
+
+
+@pytest.mark.parametrize("source", ["v = make_float2(n, 0);", '"error: %d\\n" n "\\n"', "x = a ? n : b;"])
+def test_quoted_source_is_not_taken_for_a_build_tools_line(source):
+    (error,) = errors(f"{UNDEFINED}\n    {source}\n    ^\n")
+    assert error.echo.strip() == source
 
 
 def test_a_repeated_warning_lends_no_note_to_another_message():

@@ -41,7 +41,7 @@ _FRONT_END_STARTS = ("At end of source", "CUDACOMPILE", "cudafe", "cicc", "LLVM"
 _FAILED_CALL_CODES = ("MSB3721", "MSB3073", "MSB6006", "MSB8066", "U1077")
 _EFFECTS = re.compile(
     r"Error (?:generating|compiling objects|building extension)|[Cc]ommand ['\"]|CMAKE_\w+ not set, after Enable"
-    r"|Ninja build failed|NVRTC_ERROR_|.{0,200}(?:returned non-zero exit|failed with exit|compilation of .{1,300} failed)"
+    r"|Ninja build failed|NVRTC_ERROR_|.{0,200}(?:returned non-zero exit|failed with exit|nvcc compilation of )"
 )
 
 

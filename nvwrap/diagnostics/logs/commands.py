@@ -20,7 +20,7 @@ _WORD = re.compile(r"""(?:[^\s"'\\]|\\["']|\\|"(?:[^"\\]|\\.)*"?|'[^']*'?)+""")
 _QUOTED = re.compile(r"""\\(["'])|"((?:[^"\\]|\\.)*)"?|'([^']*)'?""")
 _COMMAND_END = re.compile(r"&&|\|\|?|;|[\d*&]?>.*|#")
 _FOLDER = re.compile(r"""\s*(?:([A-Za-z]:\\[^>"]{0,500})>|\(?cd (?:/[dD] )?(?:"([^"]+)"|(\S+)) &&)""")
-_MAKE = re.compile(
+FOLDER_CHANGE = re.compile(
     r"\s*(?:\S{0,200}[/\\-])?(?P<tool>g?make|ninja)(?:\.exe)?(?:\[\d+\])?\s?[:：] ?(?P<words>[^*'`‘„«“]{0,60})"
     r"['`‘„«“]\s?(?P<folder>[^'’“»”]{1,1000}?)\s?['’“»”][^:]{0,30}$"
 )
@@ -59,21 +59,15 @@ class Calls:
     def forget(self) -> None:
         self._stretches.clear()
 
-    def changes_folder(self, line: str) -> bool:
+    def change_folder(self, line: re.Match[str]) -> None:
         """Follows "Entering directory" in any language: the same folder is named again on leaving."""
-        if not (match := _MAKE.match(line)):
-            return False
-        folder, words = match["folder"], match["words"]
-        if words.startswith("Entering") or (folder.startswith("/") and not words.startswith("Leaving")):
-            if match["tool"] == "ninja":
-                self._folders.clear()
-            if words.startswith("Entering") or folder not in self._folders:
-                self._folders = [*self._folders[-100:], folder]
-                return True
-        if folder not in self._folders:
-            return False
-        del self._folders[~self._folders[::-1].index(folder)]
-        return True
+        folder, words = line["folder"], line["words"]
+        if line["tool"] == "ninja":
+            self._folders.clear()
+        if folder in self._folders and not words.startswith("Entering"):
+            del self._folders[~self._folders[::-1].index(folder)]
+        elif words.startswith("Entering") or (folder.startswith("/") and not words.startswith("Leaving")):
+            self._folders = [*self._folders[-100:], folder]
 
     def call_of(self, diagnostic: Diagnostic, project: str) -> Call | None:
         """Jobs run side by side, so the call that names the source or the faulty word is preferred to the last."""

@@ -90,9 +90,10 @@ def _require_text(start: bytes, name: str) -> None:
 
 
 def _plain(text: str) -> str:
-    for unwanted in "\0\ufeff":
-        if unwanted in text:
-            text = text.replace(unwanted, "")
+    # A log that was copied from a web page has no-break spaces.
+    for odd, plain in (("\0", ""), ("\ufeff", ""), ("\xa0", " ")):
+        if odd in text:
+            text = text.replace(odd, plain)
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return strip_escapes(text)

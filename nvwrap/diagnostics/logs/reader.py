@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from nvwrap.diagnostics.logs import build_tools, rejoin
+from nvwrap.diagnostics.logs.commands import FOLDER_CHANGE
 from nvwrap.diagnostics.logs.cursor import Cursor
 from nvwrap.diagnostics.logs.decode import read_text
 from nvwrap.diagnostics.logs.steps import Collector, Log
@@ -13,7 +14,8 @@ from nvwrap.diagnostics.logs.unwrap import project_of, unescape, unwrap
 from nvwrap.diagnostics.parse import Parser, parse_output, strip_escapes
 
 MAX_MESSAGE_LINE = 20_000  # characters
-_BLOCK_LINES = 5000  # of the output that CMake, uv or an exception quotes
+_BLOCK_LINES = 5000  # of the output that CMake or uv quotes
+_ESCAPED_LINES = 1000  # of the output that one string holds
 _REPEATS = 20_000
 
 _POWERSHELL = re.compile(r"[\w.+-]{1,60} : (.*)")
@@ -73,13 +75,13 @@ class _Reader:
 
     def _is_build_tools(self, line: str) -> bool:
         """Deals with a line that is no compiler's, and with the block that it starts."""
-        if "make" in line or "ninja" in line:
+        may_be_source = self._parser.is_reading and line.startswith("  ")
+        if ("make" in line or "ninja" in line) and (change := FOLDER_CHANGE.match(line)):
             self._parser.close()
-            if self._calls.changes_folder(line):
-                return True
-        if "\\n" in line and (inner := unescape(line)) and "\n" in inner:
+            self._calls.change_folder(change)
+        elif not may_be_source and (inner := unescape(line)) and "\n" in inner:
             lines = strip_escapes(inner).split("\n")
-            del lines[_BLOCK_LINES // 2 : -_BLOCK_LINES // 2]
+            del lines[_ESCAPED_LINES // 2 : -_ESCAPED_LINES // 2]
             self._cursor.push(lines)
         elif failure := build_tools.failure(line):
             self._parser.close()
