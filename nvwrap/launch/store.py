@@ -16,6 +16,7 @@ RERUN_VARIABLES = (
     "PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "INCLUDES", "SYSTEM_INCLUDES", "LIBRARIES",
     "CUDAFE_FLAGS", "PTXAS_FLAGS", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_LIBRARY_PATH",
     "COMPILER_PATH", "GCC_EXEC_PREFIX", "INCLUDE", "LIB", "LIBPATH", "CL", "_CL_",
+    "MAKELEVEL",  # tells that make ran the call, so that a flag can be fixed in its Makefile
 )  # fmt: skip
 
 # Under `nvwrap build`, BUILD names a temporary folder that collects the run's records.

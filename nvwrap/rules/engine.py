@@ -11,7 +11,7 @@ from functools import cache
 from nvwrap.diagnostics.demangle import demangle
 from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build
-from nvwrap.rules.build_systems import with_build_advice
+from nvwrap.rules.build_systems import merge_build_edits, with_build_advice
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import Check, all_rules
 from nvwrap.source.project import Project
@@ -31,6 +31,7 @@ def explain(builds: Iterable[Build]) -> list[Finding]:
 def _merge(first: Finding, again: Finding) -> None:
     first.diagnostics += again.diagnostics
     first.follow_ons += again.follow_ons
+    first.fixes = merge_build_edits(first.fixes, again.fixes)
     first.commands += [command for command in again.commands if command not in first.commands[-1:]]
     if again.severity == "error":
         first.severity = "error"

@@ -16,6 +16,7 @@ from nvwrap.toolchain.options import Option, parse_options
 SOURCE_SUFFIXES = (".cu", ".c", ".cc", ".cpp", ".cxx")
 MAX_OPTIONS_FILE_BYTES = 16 << 20
 MAX_OPTIONS_FILES = 100
+_FORWARDING = ("-Xcompiler", "--compiler-options", "-Xlinker", "--linker-options", "-Xptxas", "--ptxas-options")
 
 # In order of precedence: the option that stops nvcc early, and the suffix of what it then writes.
 _STOPS = {
@@ -74,7 +75,9 @@ class FlagEdit(NamedTuple):
 
 
 def _index(args: Sequence[str], words: tuple[str, ...]) -> int | None:
-    return next((at for at in range(len(args)) if tuple(args[at : at + len(words)]) == words), None)
+    """The `-fPIC` of `-Xcompiler -fPIC` is another program's, and does not count."""
+    places = (at for at in range(len(args)) if tuple(args[at : at + len(words)]) == words)
+    return next((at for at in places if not at or args[at - 1] not in _FORWARDING), None)
 
 
 class Command:

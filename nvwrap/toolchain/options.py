@@ -26,7 +26,7 @@ _WITH_VALUE = _spellings("""
     prec-sqrt:prec-sqrt default-stream:default-stream Werror:Werror qpp-config:qpp-config diag-error:diag-error
     diag-suppress:diag-suppress diag-warn:diag-warn hls:host-linker-script brief-diag:brief-diagnostics
     jtd:jump-table-density device-stack-protector:device-stack-protector compress-mode:compress-mode
-    frandom-seed:frandom-seed sanitize:sanitize optf:options-file
+    frandom-seed:frandom-seed sanitize:sanitize optf:options-file cl-version:cl-version
 """)
 _SWITCHES = _spellings("""
     c:compile dc:device-c dw:device-w dlink:device-link link:link lib:lib run:run cuda:cuda cubin:cubin fatbin:fatbin

@@ -28,7 +28,7 @@ class Row(NamedTuple):
 class Release:
     """One release's facts. Each is empty or None where it is not known, as for a log of a release newer than the file.
 
-    A rule makes one with `Release(build.version, build.toolkit)`. The toolkit is asked only for the facts that are used.
+    A rule makes one with `Release(build.version, build.toolkit)`. The toolkit is asked only for what is used.
     """
 
     def __init__(self, version: Version | None, toolkit: Toolkit | None = None) -> None:

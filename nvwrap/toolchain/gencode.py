@@ -1,0 +1,60 @@
+"""What -arch, -code and -gencode ask nvcc to put in the program."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from nvwrap.toolchain.command import Command, Target
+from nvwrap.toolchain.options import Option
+
+TARGET_OPTIONS = ("-arch", "-code", "-gencode")
+
+
+class Request(NamedTuple):
+    """One option's targets."""
+
+    option: Option
+    arch: Target
+    machine: tuple[Target, ...]  # machine code, which runs on one generation
+    ptx: tuple[Target, ...]  # PTX, which the driver compiles for this and later GPUs
+
+    @property
+    def named(self) -> tuple[Target, ...]:
+        return self.arch, *self.machine, *self.ptx
+
+
+def requests(command: Command) -> list[Request]:
+    """In the order of the command. An option that names no target, such as -arch=native, is left out."""
+    found = []
+    for option in [*command.all("-arch")[-1:], *command.all("-gencode")]:
+        names = _names(option.value)
+        if not names or not (arch := Target.parse(names[0])):
+            continue
+        codes = names[1:] if option.name == "-gencode" else _names(",".join(command.values("-code")))
+        if option.name == "-arch" and not codes:
+            codes = [names[0], arch.compute]
+        ptx = dict.fromkeys(Target.parse(name) for name in codes if name.startswith("compute"))
+        machine = dict.fromkeys(Target.parse(name) for name in codes if not name.startswith("compute"))
+        found.append(Request(option, arch, tuple(filter(None, machine)), tuple(filter(None, ptx))))
+    return found
+
+
+def _names(value: str | None) -> list[str]:
+    return re.findall(r"\b(?:sm|compute|lto)_\w*", value or "")
+
+
+def renumbered(option: Option, changes: dict[Target, Target]) -> tuple[str, ...]:
+    """The option as it is written, with other targets."""
+
+    def change(found: re.Match[str]) -> str:
+        new = changes.get(Target.parse(found[0]) or Target(0))
+        return f"{found[1]}_{new.number}{new.suffix}" if new else found[0]
+
+    return option.with_value(re.sub(r"\b(sm|compute|lto)_\w+", change, option.value or ""))
+
+
+def ptx_only(option: Option, target: Target) -> tuple[str, ...]:
+    """An -arch or -gencode option that embeds only PTX for a target."""
+    value = target.compute if option.name == "-arch" else f"arch={target.compute},code={target.compute}"
+    return option.with_value(value)
