@@ -64,6 +64,11 @@ def test_a_function_that_another_file_calls_is_not_made_inline(workspace):
     assert fix_for(workspace, source, other_cpp="int twice(int); int y = twice(1);") == ("advice", None)
 
 
+def test_a_cast_to_a_template_parameter_is_no_call(workspace):
+    source = "template <class T> T mask(int n) { return (T(1) << n) - 1; }\n__constant__ int x = mask<int>(3);"
+    assert fix_for(workspace, source) == ("safe", source.replace("T mask", "constexpr T mask"))
+
+
 def test_braces_get_the_casts_that_the_call_made(workspace):
     _, fixed = fix_for(workspace, "__constant__ int2 p[] = {make_int2(1.5f, 2)};")
     assert fixed == "__constant__ int2 p[] = {{static_cast<int>(1.5f), 2}};"

@@ -221,6 +221,9 @@ class Constness:
         if vector := re.fullmatch(_VECTOR, name):
             return [self._vector(call, vector[1], vector[2]), *inner]
         in_library = callee.path[0] in ("std", "cuda") or callee.type in ("field_expression", "primitive_type")
+        templates = (it.field("parameters") for it in call.ancestors() if it.type == "template_declaration")
+        if any(parameters.words(callee.path[0]) for parameters in templates if parameters):
+            return inner  # `T(1)` or `T::f()`: only the compile can tell
         if resolved or re.fullmatch(_CONSTANT_CALLS, name) or (in_library and not re.search("rand|time|env|ato", name)):
             return self._name(callee) + inner if resolved else inner
         return [

@@ -30,6 +30,8 @@ def static_on_member(error: Diagnostic, build: Build) -> Finding | None:
         return _defined_twice(earlier[0], variable, build)
     name = variable.name_node
     lines = range(variable.statement.line, name.line + 1)
+    # gcc points at the added word, which nvcc may put at the end of a `template <...>` line, where the source has none.
+    error.line = name.line
     return Finding(
         f"nvcc put `static` before the definition of `{name.brief}`",
         "Your source has no `static` there. nvcc adds it to the host copy of each device variable and texture, and on "
