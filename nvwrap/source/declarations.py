@@ -286,7 +286,8 @@ def scope_at(span: Span) -> tuple[str, ...]:
 
 def function_at(span: Span) -> Function | None:
     """The function whose definition holds a place. For a place in a lambda, the function around the lambda."""
-    around = [it for it in span.source.entities if isinstance(it, Function) and it.body and span in it.node]
+    holders = (it for it in span.source.entities if span.end <= it.node.end and it.node.start <= span.start)
+    around = [it for it in holders if isinstance(it, Function) and it.body]
     return around[-1] if around else None
 
 

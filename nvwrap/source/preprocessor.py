@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -51,7 +52,9 @@ def directives(source: SourceFile) -> list[Directive]:
 
 
 def directive_at(span: Span) -> Directive | None:
-    return next((directive for directive in directives(span.source) if span in directive.span), None)
+    found = directives(span.source)
+    at = bisect_right(found, span.start, key=lambda directive: directive.span.start)
+    return found[at - 1] if at and span in found[at - 1].span else None
 
 
 def includes(source: SourceFile) -> Iterator[Include]:

@@ -108,24 +108,25 @@ class Project:
         """False for a project too large to search, where no rule can show that a name is unused."""
         return self._listing[1]
 
-    def mentioning(self, word: str) -> list[SourceFile]:
-        """The sources and headers in which an identifier stands."""
-        return [source for source in self.containing(word) if source.words(word)]
+    def mentioning(self, *words: str) -> list[SourceFile]:
+        """The sources and headers in which one of these identifiers stands."""
+        return [source for source in self.containing(*words) if any(map(source.words, words))]
 
-    def containing(self, text: str) -> list[SourceFile]:
-        """The sources and headers that hold some text anywhere, comments and literals included."""
-        paths = (path for path in self.paths if path.suffix.lower() in SOURCE_SUFFIXES and self._may_hold(path, text))
-        return list(dict.fromkeys(source for path in paths if (source := self.read(path)) and text in source.text))
+    def containing(self, *texts: str) -> list[SourceFile]:
+        """The sources and headers that hold one of these texts anywhere, comments and literals included."""
+        paths = (path for path in self.paths if path.suffix.lower() in SOURCE_SUFFIXES and self._may_hold(path, texts))
+        sources = dict.fromkeys(filter(None, map(self.read, paths)))
+        return [source for source in sources if any(text in source.text for text in texts)]
 
-    def _may_hold(self, path: Path, text: str) -> bool:
+    def _may_hold(self, path: Path, texts: tuple[str, ...]) -> bool:
         """A look at the bytes, which saves decoding and keeping every file of a large project."""
-        if path in self._read or path in self.overlay or not text.isascii():
+        if path in self._read or path in self.overlay or not all(map(str.isascii, texts)):
             return True
         try:
             data = path.read_bytes() if path.is_file() and path.stat().st_size <= MAX_SOURCE_BYTES else b""
         except OSError:
             return False
-        return text.encode() in data or data.startswith((b"\xff\xfe", b"\xfe\xff"))
+        return any(text.encode() in data for text in texts) or data.startswith((b"\xff\xfe", b"\xfe\xff"))
 
 
 def is_build_file(name: str) -> bool:

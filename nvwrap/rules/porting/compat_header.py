@@ -44,7 +44,7 @@ class CompatHeader(NamedTuple):
     def _home(self, build: Build) -> Path | None:
         """The copy that the project has, or else a place in the deepest folder that holds all who will need it."""
         project = build.project
-        holders = dict.fromkeys(source for word in self.words for source in project.mentioning(word))
+        holders = project.mentioning(*self.words)
         own = [source for source in holders if project.owns(source.path) and not project.is_fetched(source.path)]
         if copies := [source.path for source in own if self.is_copy(source)]:
             return copies[0]

@@ -195,34 +195,39 @@ def _check_portable(variables: list[Reference], calls: list[Span], build: Build)
     if calls and main.suffix == ".c" and not (build.command and build.command.has("-x")):
         raise NotPortable(f"{HEADER.name} is C++, and {main.name} is C", calls[0])
     names = {it.name.text for it in variables}
-    for lookup in _DRIVER_LOOKUPS:
-        for source in build.project.mentioning(lookup):
-            if source in build.unit.files or any(f'"{name}"' in source.text for name in names):
-                place = source.words(lookup)[0]
-                raise NotPortable(
-                    f"{lookup} at {place.place} needs a real reference, which nvcc cannot make now", place
-                )
-    for variable in variables:
-        if _is_fetched_but_never_bound(variable, build):
-            reason = (
-                f"`{variable.name.text}` is read but never bound in this project, so other code must bind it by name"
+    for source in build.project.mentioning(*_DRIVER_LOOKUPS):
+        if source in build.unit.files or any(f'"{name}"' in source.text for name in names):
+            place = next(span for lookup in _DRIVER_LOOKUPS for span in source.words(lookup))
+            raise NotPortable(
+                f"{place.text} at {place.place} needs a real reference, which nvcc cannot make now", place
             )
-            raise NotPortable(reason, variable.name)
+    unbound = _fetched_but_never_bound(variables, build)
+    if variable := next((it for it in variables if it.name.text in unbound), None):
+        reason = f"`{variable.name.text}` is read but never bound in this project, so other code must bind it by name"
+        raise NotPortable(reason, variable.name)
 
 
-def _is_fetched_but_never_bound(variable: Reference, build: Build) -> bool:
-    name = variable.name.text
-    if directive_at(variable.name) or not build.project.fully_listed:
-        return False
-    files = dict.fromkeys([*build.unit.files, *build.project.mentioning(name)])
-    binds = any(source.words(bind) for source in files if not HEADER.is_copy(source) for bind in BINDS)
-    if binds and any("##" in macro.body.code for its in build.unit.macros.values() for macro in its):
-        return False  # a bind may paste the name together
+def _fetched_but_never_bound(variables: list[Reference], build: Build) -> set[str]:
+    """The unit usually shows a bind, which saves searching the project."""
+    declared = {it.name for it in variables}
+    names = {span.text for span in declared if not directive_at(span)}
+    suspects = {name for name in names if _is_only_fetched(build.unit.words(name), declared)}
+    pastes = any("##" in macro.body.code for its in build.unit.macros.values() for macro in its)
+    if not suspects or not build.project.fully_listed or (pastes and any(it.text in BINDS for it in _calls(build))):
+        return set()
+    others = build.project.mentioning(*suspects)
+    return {
+        name for name in suspects if _is_only_fetched([it for source in others for it in source.words(name)], declared)
+    }
+
+
+def _is_only_fetched(uses: list[Span], declared: set[Span]) -> bool:
     is_fetched = False
-    for span in (span for source in files for span in source.words(name) if span != variable.name):
+    for span in uses:
         before = span.source.code[max(span.start - 200, 0) : span.start]
+        has_attribute = re.compile(r"\s*\.").match(span.source.code, span.end)
         if re.search(rf"{_FETCH}\s*(?:<[\w\s]{{0,40}}>\s*)?\(\s*$", before):
             is_fetched = True
-        elif not re.compile(r"\s*\.").match(span.source.code, span.end) and not before.rstrip().endswith(">"):
+        elif span not in declared and not has_attribute and not re.search(r"[^-]>\s*$", before):
             return False  # it is passed somewhere, perhaps to a bind
     return is_fetched
