@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Sequence
 
 from nvwrap.cli.findings import of_records
 from nvwrap.reports.terminal import print_findings
@@ -25,12 +26,22 @@ def after_compile(record_text: str) -> int:
         record, findings = fix_in_build(record, findings)
     if not record.build_id:  # `nvwrap build` gives one summary at its end
         print_findings([finding for finding in findings if finding.rule], sys.stderr, most=MAX_CAUSES)
-    failed_in_host_code = record.status != 0 and any(map(_is_from_host_code, findings))
-    if keep_mode() == "always" or (keep_mode() != "never" and failed_in_host_code):
-        kept = keep_host_code(record)
-        if record.status:
-            write(([("nvwrap: kept the generated host code in ", "dim"), (str(path), "")] for path in kept), sys.stderr)
+    if record.status and not record.build_id:
+        keep_if_host_code_failed(record, findings)
+    if keep_mode() == "always" or (os.environ.get("NVWRAP_KEEP_DIR") and _should_keep(record, findings)):
+        keep_host_code(record)
     return record.status
+
+
+def keep_if_host_code_failed(record: Record, findings: Sequence[Finding]) -> bool:
+    kept = keep_host_code(record) if _should_keep(record, findings) else []
+    write(([("nvwrap: kept the generated host code in ", "dim"), (str(path), "")] for path in kept), sys.stderr)
+    return bool(kept)
+
+
+def _should_keep(record: Record, findings: Sequence[Finding]) -> bool:
+    own = [finding for finding in findings if record.command in finding.commands]
+    return keep_mode() != "never" and record.status != 0 and any(map(_is_from_host_code, own))
 
 
 def _is_from_host_code(finding: Finding) -> bool:

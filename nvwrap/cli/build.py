@@ -54,6 +54,7 @@ def _summarize(run: BuildRun) -> None:
     bypassed = not run.reached_wrapper and _SIGN_OF_CUDA.search(run.output) is not None
     if not (troubled or bypassed or run.status):
         return
+    from nvwrap.cli.after_compile import keep_if_host_code_failed
     from nvwrap.cli.annotate import annotate_in_ci
     from nvwrap.cli.findings import ignored_rules
     from nvwrap.reports.terminal import print_findings
@@ -63,6 +64,9 @@ def _summarize(run: BuildRun) -> None:
         return
     findings = [finding for finding in _findings(run, troubled, bypassed) if finding.rule not in ignored]
     print_findings(findings, sys.stderr, most=MAX_CAUSES)
+    for record in troubled:
+        if keep_if_host_code_failed(record, findings):
+            break  # each costs a compile, and `nvwrap show` makes the others
     if findings and troubled:
         _say(_totals(run, findings))
     if bypassed:

@@ -77,6 +77,7 @@ class Build:
         self.output = output  # what was printed; of a log, the part around this step
         self.record: Record | None = None  # None in a log, where no fact of this machine may be used
         self.objects: Sequence[Command] = ()  # for a link, the recorded calls that compiled its inputs
+        self.in_build = False  # the user's build is waiting for the answer: be brief, and do not run nvcc again
         self._version = version
         self._generate: Callable[[], Generated | None] = lambda: None
         self._fresh = True
@@ -91,8 +92,10 @@ class Build:
         fresh: bool = False,
     ) -> Build:
         """`fresh` says that the record is known to be of the files as `project` has them."""
-        output = record.output.decode(errors="replace")
-        build = Build(parse_output(record.output), project, record.cwd, record.command, output=output)
+        diagnostics = parse_output(record.output)
+        if any(map(_is_translated, diagnostics)) and (generated := generate()):  # a rerun speaks English
+            diagnostics = parse_output(generated.output) or diagnostics
+        build = Build(diagnostics, project, record.cwd, record.command, output=record.output.decode(errors="replace"))
         build.record, build.objects, build._generate, build._fresh = record, objects, generate, fresh
         return build
 
@@ -159,6 +162,10 @@ class Build:
     def saying(self, *phrases: str) -> list[Diagnostic]:
         """The messages that hold one of the phrases."""
         return [it for it in self.diagnostics if any(phrase in it.message for phrase in phrases)]
+
+
+def _is_translated(diagnostic: Diagnostic) -> bool:
+    return diagnostic.tool == "gcc" and diagnostic.severity == "error" and "error:" not in diagnostic.raw
 
 
 def _saved_after(path: Path, instant_ns: int) -> bool:

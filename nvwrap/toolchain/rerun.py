@@ -32,6 +32,7 @@ def rerun(
             args += (rewrite(option) if rewrite else option).words
     # `options` already holds the flags of these two variables.
     env = {name: value for name, value in record.environment().items() if not re.fullmatch(r"NVCC_\w+_FLAGS", name)}
+    env["LANGUAGE"] = "en"  # gcc translates its messages; unlike LC_ALL=C, this leaves its quotes as they were
     done = run(record.nvcc, args, cwd or record.cwd, env)
     return replace(record, status=done.status, output=done.output, started_ns=done.started_ns)
 

@@ -26,6 +26,15 @@ def test_a_host_failure_keeps_the_generated_file_and_show_marks_the_static(works
     assert "pragma" not in shown
 
 
+def test_a_translated_gcc_is_understood_in_a_whole_build(workspace):
+    workspace.use().write({"main.cu": "extern __device__ int n;\n__device__ int n = 1;\n"})
+    built = workspace.nvwrap("build", "--", "nvcc", "-c", "main.cu", LC_ALL="C.UTF-8", LANGUAGE="de")
+    if b"Fehler" not in built.stderr:
+        pytest.skip("needs gcc's translations (gcc-12-locales)")
+    assert b"[injected-static]" in built.stderr
+    assert b"kept the generated host code in" in built.stderr
+
+
 def test_keep_always_lays_files_out_like_the_sources(workspace):
     workspace.use().write({"x/u.cu": "__global__ void idle() {}\n"})
     built = workspace.nvwrap("-c", "x/u.cu", NVWRAP_KEEP="always", NVWRAP_KEEP_DIR="kept")
