@@ -18,6 +18,13 @@ def add_include(source: SourceFile, header: str, before: Span | None = None) -> 
     plain = [it for it in includes(source) if it.span.end <= limit and not conditions_around(it.span)]
     if any(it.name == header[1:-1] for it in plain):
         return []
+    return [add_at_top(source, f"#include {header}", before)]
+
+
+def add_at_top(source: SourceFile, text: str, before: Span | None = None, *, apart: bool = False) -> Edit:
+    """Puts text at file scope, after the leading includes and outside any `#if`; `apart` leaves a line above it."""
+    limit = before.start if before else len(source.text)
+    plain = [it for it in includes(source) if it.span.end <= limit and not conditions_around(it.span)]
     first_code = _first_code(source)
     anchors = [it.span for it in plain if it.span.end <= first_code]
     if not anchors:
@@ -28,10 +35,10 @@ def add_include(source: SourceFile, header: str, before: Span | None = None) -> 
         leading = [it for it in found if it.span.end <= min(first_code, limit) and not conditions_around(it.span)]
         anchors += [it.span for it in leading if it.keyword == "define" and it.argument.text.startswith("_")]
     if anchors:
-        return [max(anchors, key=lambda span: span.end).insert_after(f"\n#include {header}")]
+        return max(anchors, key=lambda span: span.end).insert_after("\n" * (1 + apart) + text)
     start = next(source.whole.matches(r"\S"), source.whole)
-    below_banner = _with_comment_above(start)
-    return [(below_banner if below_banner.start else source.line(start.line)).insert_before(f"#include {header}\n\n")]
+    below_banner = with_comment_above(start)
+    return (below_banner if below_banner.start else source.line(start.line)).insert_before(f"{text}\n\n")
 
 
 def _first_code(source: SourceFile) -> int:
@@ -43,7 +50,7 @@ def _first_code(source: SourceFile) -> int:
     return next(Span(source, at, len(source.text)).matches(r"\S"), Span(source, len(source.text), 0)).start
 
 
-def _with_comment_above(span: Span) -> Span:
+def with_comment_above(span: Span) -> Span:
     """The first line of the comment that sits right above a span, or else the span's own line."""
     source, number = span.source, span.line
     while number > 1 and (above := source.line(number - 1)).text.strip() and not above.code.strip():
@@ -57,9 +64,7 @@ def insert_above(span: Span, lines: Iterable[str]) -> Edit:
     """Puts lines, indented alike, above a statement or declaration and its comment."""
     if not span.starts_line:
         return span.insert_before("".join(f"{line} " for line in lines if line))
-    return _with_comment_above(span).insert_before(
-        "".join(f"{span.indent}{line}\n" if line else "\n" for line in lines)
-    )
+    return with_comment_above(span).insert_before("".join(f"{span.indent}{line}\n" if line else "\n" for line in lines))
 
 
 def insert_below(span: Span, lines: Iterable[str]) -> Edit:

@@ -95,7 +95,8 @@ thread: thread this_thread
 tuple: tuple make_tuple tie tuple_{size,element,cat} forward_as_tuple apply@2017
 type_traits: {enable_if,conditional,decay,common_type,make_signed,make_unsigned,underlying_type}{,_t@2014}
     remove_{cv,const,reference,pointer}{,_t@2014} {true,false}_type integral_constant void_t@2017
-    is_{same,integral,floating_point,arithmetic,signed,unsigned,pointer,base_of,convertible,trivially_copyable}{,_v@2017}
+    is_{same,integral,floating_point,arithmetic,signed,unsigned,pointer}{,_v@2017}
+    is_{base_of,convertible,trivially_copyable}{,_v@2017}
 unordered_map: unordered_map unordered_multimap
 unordered_set: unordered_set
 utility: pair make_pair move forward swap declval exchange@2014 {,make_}{index,integer}_sequence@2014
@@ -193,8 +194,8 @@ tuple.h: tuple make_tuple get tie
 unique.h: unique unique_{copy,by_key,count}
 """
 _THRUST_OWN_HEADER = """adjacent_difference advance complex device_free device_malloc device_vector distance equal gather
-    generate host_vector inner_product merge mismatch reverse scatter sequence shuffle swap system_error tabulate transform
-    transform_reduce universal_vector"""
+    generate host_vector inner_product merge mismatch reverse scatter sequence shuffle swap system_error tabulate
+    transform transform_reduce universal_vector"""
 UMBRELLAS = ("cooperative_groups", "cub", "nvcuda", "wmma")  # namespaces that one header provides
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from nvwrap.rules.edits import add_include
+from nvwrap.rules.edits import add_at_top, add_include
 from nvwrap.source.declarations import Entity, Enumerator
 from nvwrap.source.file import Edit, SourceFile, Span
 from nvwrap.source.preprocessor import Directive, conditions_around, includes, macros_in
@@ -65,6 +65,14 @@ def include_for(use: Span, header: str, *, portable: bool) -> Placed:
     return Placed(plain, True)
 
 
+def definitions_for(use: Span, text: str, unit: Unit) -> Edit:
+    """Puts CUDA code at global scope ahead of a use. In a namespace, an overload would hide CUDA's own."""
+    use = at_file_scope(use, unit)
+    if use.source.is_header and conditions_around(use):  # the host compiler may read the rest of this header
+        text = f"#ifdef __CUDACC__\n{text}\n#endif"
+    return add_at_top(use.source, text, use, apart=True)
+
+
 def _language_guard(condition: Directive) -> str | None:
     text = condition.argument.code
     if condition.keyword not in ("if", "ifdef") or "!" in text or "||" in text:
@@ -86,7 +94,8 @@ def own_declaration(meanings: tuple[str, ...], around: tuple[str, ...], unit: Un
         if source.is_header and source not in unit.files:
             spans = [it.span.words(name)[0] for it in macros_in(source) if it.name == name and name in wanted]
             spans += [it.name_node for it in source.entities if it.name == name and _is_public(it, wanted)]
-            found |= {source: span for span in spans[:1]}
+            if spans:
+                found[source] = spans[0]
     reachable = [span for source, span in found.items() if _on_path(source.path, unit.include_folders)]
     candidates = list(found.values()) if len(found) == 1 else reachable
     return candidates[0] if len(candidates) == 1 else None

@@ -22,7 +22,8 @@ PHRASES = (
 _PLAIN = (
     r'^identifier "(?P<a>\w+)" is undefined|^the global scope has no "(?P<b>\w+)"|^(?P<c>\w+) is not a template'
     r'|^"(?P<d>[\w:]+)" ?(?::|was not declared|has not been|undeclared|does not name)'
-    r'|^(?:unknown type name|use of undeclared identifier|there are no arguments to|no template named) "(?P<e>\w+)"(?! in)'
+    r"|^(?:unknown type name|use of undeclared identifier|there are no arguments to|no template named)"
+    r' "(?P<e>\w+)"(?! in)'
 )
 _IN_SCOPE = (
     r'^namespace "(?P<scope>[\w:]+)" has no member (?:class )?"(?P<name>\w+)"',
