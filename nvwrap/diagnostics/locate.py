@@ -69,7 +69,7 @@ def _as_written(specifier: re.Match[str]) -> str:
 
 
 def _quoted_name(message: str, source: list[_Token]) -> _Token | None:
-    for is_type, double, single in re.findall(_QUOTED, message):
+    for is_type, double, single in re.findall(_QUOTED, message[:4000])[:8]:
         # `float ns::table<int> [16]` and `ns::f(int)` name `table` and `f`.
         names = re.findall(r"[^\W\d]\w*", re.split(r"[(\[]", _without_template_arguments(double or single))[0])
         if is_type or not names or names[-1] in _TYPE_WORDS:

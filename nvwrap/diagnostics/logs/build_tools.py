@@ -19,13 +19,13 @@ class Weight(IntEnum):
 
 
 CMAKE_ERROR = re.compile(r"\s*CMake Error(?: at (.{1,1000}?):(\d{1,9})(?: \(\w+\))?| in (.{1,1000}?))?:(?: (.*)|$)")
-EXCEPTION = re.compile(r"\s*(?:\w{1,60}\.){0,8}\w{1,60}(?:Error|Exception):(?: (.*)|$)")
+EXCEPTION = re.compile(r"\s*(?:\w{1,60}\.){0,8}(?:\w{1,60}Error|\w{0,60}Exception):(?: (.*)|$)")
 _CALLER = re.compile(r"\s*(.{1,1000}):(\d{1,9}) \(\w+\)$")
 _FAILURE = re.compile(
     r"\s*(?:(?P<tool>(?:\S{0,100}[/\\-])?g?make(?:\.exe)?(?:\[\d+\])?\s?: \*\*\* |ninja: (?:build stopped|error))"
     r"|FAILED: |Build FAILED|Finished: FAILURE|Process completed with exit code [1-9]"
     r"|(?:error|ERROR): (?:subprocess-exited|Job failed|script returned|process .{0,2000} did not complete|Failed build"
-    r"|failed to (?:run|solve)|command .{0,2000} failed|Build did NOT|.{0,2000} failed: ))"
+    r"|failed to (?:run|solve)|command .{0,2000} failed with|Build did NOT|(?!command ).{0,2000} failed: ))"
 )
 _TOOLCHAIN = re.compile(
     r"(?<![\w+])(?:nvcc|cicc|cudafe\+\+|ptxas|nvlink|fatbinary|bin2c|gcc|g\+\+|c\+\+|cc1plus|clang|cl|ld)(?![\w+/\\])"
@@ -40,7 +40,7 @@ _FRONT_END = re.compile(
 _FRONT_END_STARTS = ("At end of source", "CUDACOMPILE", "cudafe", "cicc", "LLVM", "fatal error", "Catastrophic")
 _FAILED_CALL_CODES = ("MSB3721", "MSB3073", "MSB6006", "MSB8066", "U1077")
 _EFFECTS = re.compile(
-    r"Error (?:generating|compiling objects|building extension)|[Cc]ommand ['\"]|CMAKE_\w+ not set, after Enable"
+    r"Error (?:generating|compiling objects|building extension)|Command ['\"]|CMAKE_\w+ not set, after Enable"
     r"|Ninja build failed|NVRTC_ERROR_|.{0,200}(?:returned non-zero exit|failed with exit|nvcc compilation of )"
 )
 
@@ -80,7 +80,7 @@ def weigh(diagnostic: Diagnostic) -> Weight:
         return Weight.FAILED_CALL
     if diagnostic.tool == "sh":
         program = message if message.startswith(("'", "The term", "command ")) else message.partition(": ")[0]
-        return Weight.CAUSE if _TOOLCHAIN.search(program) else Weight.HINT
+        return Weight.CAUSE if _TOOLCHAIN.search(program) or "memory" in program else Weight.HINT
     if diagnostic.tool == "cmake":
         return Weight.FAILED_CALL if _EFFECTS.match(message) else Weight.CAUSE
     if diagnostic.tool == "python":

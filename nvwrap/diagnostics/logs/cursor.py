@@ -14,7 +14,7 @@ _AT_COLON = re.compile(
     r":(?!\d\d[:.]\d)(?<!info    :)(?:\d+[,:]\n|(?=[ \n])(?:(?<=[\d) ]:|[^\0-\x7f]:)|(?<=\d\]:)"
     r"|(?<=rror:|RROR:|atal:|tion:|ILED:|make:)|(?<=ld:)(?<![Bb]uild:)"
     r"| (?:error|fatal|warning|[Ii]n [a-z]|At |Entering|undefined |multiple |(?:[Cc]ommand )?not found|No such file"
-    r"|Permission|cannot |FAILURE|[^\0-\x7f])))"
+    r"|Permission|[Cc]annot |out of memory|FAILURE|[^\0-\x7f])))"
 )
 _AT_TAB = re.compile(r"\t(?:(?<=rror\t)|(?<=MSB\d{4}\t)|(?:C|LNK|MSB)\d{4}\t|(?<=[^\0-\x7f]\t)|(?<=ehler\t|rreur\t))")
 _WORDS = "CMake Error|Build FAILED|completed with exit code|is not recognized as|Segmentation fault|Killed|[std|："

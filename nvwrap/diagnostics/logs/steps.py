@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import deque
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ MAX_CHARACTERS = 30_000_000  # of all the messages of one severity
 _BEFORE, _AFTER = 12_000, 20_000  # characters that rules see around a step's first error
 _STEPS_WITH_TEXT = 200
 _FACTS_WITHIN = 2_000_000  # characters from the log's start
+_TEMPORARY = re.compile(r"tmpxft_[0-9a-f]+_[0-9a-f]+(?:-\d+)?")
 _FACT = re.compile(
     r"compiler identification is|Cuda compilation tools|Found CUDA|working CUDA compiler|Building for:|nvidia/cuda:"
     r"|Developer Command Prompt|Native Tools|MSBuild version|Microsoft \(R\)|gcc version|\(GCC\) |Driver Version:"
@@ -83,9 +85,10 @@ class Collector:
         if weight is not Weight.CAUSE:
             self._keep_lesser(diagnostic, weight)
             return None
-        line, message = diagnostic.line, " ".join(driver.without_target(diagnostic.message).split())
-        file = None if diagnostic.tool == "ptxas" else (diagnostic.file or "").replace("\\", "/").lower()
-        key, folder = (diagnostic.severity, file, line, message), self.calls.folder
+        message = _TEMPORARY.sub("", " ".join(driver.without_target(diagnostic.message).split()))
+        file = diagnostic.file if diagnostic.tool != "ptxas" else None
+        file = file and _TEMPORARY.sub("", posixpath.normpath(file.replace("\\", "/").lower()))
+        key, folder = (diagnostic.severity, file, diagnostic.line, message), self.calls.folder
         if copies := self._known.get(key):
             # One relative name is another file in another folder. A summary repeats it outside any folder.
             is_elsewhere = file and folder and not re.match(r"/|.:", file) and folder not in copies
