@@ -24,7 +24,8 @@ def of_records(records: Sequence[Record], *, just_ran: bool = False) -> list[Fin
     """Without those of the rules in NVWRAP_IGNORE, if the calls have `just_ran` in a build."""
     links_objects = any(it.status and it.command.links and not it.command.sources for it in records)
     known = [*last_build(Path.cwd()), *records] if links_objects else records
-    findings = explain(builds_of(records, known, root_of(known, Path.cwd()), fresh=False))
+    in_build = just_ran and os.environ.get("NVWRAP_FIX") != "safe"  # a repair needs the whole answer
+    findings = explain(builds_of(records, known, root_of(known, Path.cwd()), fresh=False, in_build=in_build))
     ignored = ignored_rules() if just_ran else frozenset()
     return [finding for finding in findings if finding.rule not in ignored and "all" not in ignored]
 

@@ -197,10 +197,7 @@ class _Session:
             ("u", "undo", True), ("q", "quit", True),
         ]  # fmt: skip
         looks = [(key, "back" if key == self._view else name, finding or key == "?") for key, name in _VIEWS.items()]
-        menus = [
-            [part for key, name, is_on in menu if is_on for part in ((key, "bold cyan"), (f" {name}  ", ""))]
-            for menu in (actions, looks)
-        ]
+        menus = [row for menu in (actions, looks) for row in views.menu([it[:2] for it in menu if it[2]], self._width)]
         message = views.prose(self._message[0], self._width, self._message[1]) if self._message[0] else []
         return self._styled([*message[:_MAX_MESSAGE_ROWS], *menus])
 

@@ -91,20 +91,21 @@ class Screen:
         if sys.platform == "win32":
             self._keys.append(click.getchar())
         while not self._keys:
-            if select.select([0], [], [], _RESIZE_CHECK_SECONDS)[0]:
-                self._keys += _KEY.findall(os.read(0, 1024).decode(errors="replace") or "q")
-            elif self.size != self._drawn_at:
+            if not self._read(_RESIZE_CHECK_SECONDS) and self.size != self._drawn_at:
                 return "redraw"
         key = self._keys.popleft()
         return _NAMES.get(key, key.translate(_LATIN))
 
-    def drop_typeahead(self) -> None:
-        """A key that was pressed during a compile was not meant for the screen that comes after it."""
-        self._keys.clear()
-        if sys.platform != "win32":
-            import termios
+    def _read(self, seconds: float) -> bool:
+        if is_ready := bool(select.select([0], [], [], seconds)[0]):
+            self._keys += _KEY.findall(os.read(0, 4096).decode(errors="replace") or "q")
+        return is_ready
 
-            termios.tcflush(0, termios.TCIFLUSH)
+    def drop_typeahead(self) -> None:
+        """A key that was pressed during a compile must not apply a fix that nobody has seen. Only q is kept."""
+        if sys.platform != "win32":
+            self._read(0)
+        self._keys = deque(key for key in self._keys if key == "q")
 
 
 def _send(text: str) -> None:

@@ -47,6 +47,15 @@ def prose(text: str, width: int, style: str = "") -> list[Line]:
     return [[(row, style)] for row in wrapped(text, width)]
 
 
+def menu(entries: Sequence[tuple[str, str]], width: int) -> list[Line]:
+    rows: list[Line] = [[]]
+    for key, name in entries:
+        if sum(len(text) for text, _ in rows[-1]) + len(f"{key} {name}  ") > width:
+            rows.append([])
+        rows[-1] += [(key, "bold cyan"), (f" {name}  ", "")]
+    return rows
+
+
 def keys_view() -> list[Line]:
     return [[(f"  {keys:6}", "bold"), (meaning, "")] for keys, meaning in KEYS]
 
@@ -140,5 +149,5 @@ def _made_lines(written: str, made: str) -> Iterator[Line]:
 def words_view(build: Build, others: int) -> list[Line]:
     """`others` counts the further calls that have the same cause."""
     more = f", and {others:,} more with this cause" if others else ""
-    said = [[(_cut(row), "")] for row in strip_escapes(build.output).splitlines()]
+    said = [[(" | ", "dim"), (_cut(row), "")] for row in strip_escapes(build.output).splitlines()]
     return [[(f"in {build.cwd}{more}", "dim")], [(f"$ {build.command}", "bold")], [], *said]

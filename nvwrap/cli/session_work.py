@@ -38,8 +38,11 @@ class Work:
         self._load(records)
         self._is_built = bool(builder)  # nothing has changed since the build last ran
 
+    def _report(self, task: str, detail: str = "") -> None:
+        self.progress(task, detail)  # the screen takes it over once it is open
+
     def _load(self, records: list[Record]) -> None:
-        self.repair = Repair(self._root, records, self._scratch, self.progress)
+        self.repair = Repair(self._root, records, self._scratch, self._report)
         self._records, self._is_built = records, False
         if any(call.was_compiled for call in self.repair.calls):
             self._records = self.repair.commit("")

@@ -20,7 +20,7 @@ from nvwrap.source.file import Edit
 from nvwrap.source.project import is_system
 from nvwrap.toolchain.ptx import kernels_in
 
-WRONG_SPACE_WARNINGS = ("20011-D", "20014-D", "20091-D")
+WRONG_SPACE_WARNINGS = ("20011-D", "20013-D", "20014-D", "20091-D", "20092-D")
 _CLASH = r"already|redeclar|redefin|ambiguous|conflict|more than one instance"
 
 
@@ -75,7 +75,7 @@ class Verdict:
                 if earlier := [old for old in same if self._is_same_place(old, now)]:
                     if pick := next((owner[old] for old in earlier if old in owner), None):
                         yield Objection(f"the compiler still says: {demangle(now.message)}", pick)
-                elif now.code in WRONG_SPACE_WARNINGS or (now.severity == "error" and self._is_caused(now, finding)):
+                elif self._is_wrong_space(now) or (now.severity == "error" and self._is_caused(now, finding)):
                     yield Objection(f"it makes the compiler say, for {self._name}: {demangle(now.message)}")
         if self._before.record and self._after.record and self._after.record.status:
             if not self._before.record.status:
@@ -102,6 +102,19 @@ class Verdict:
             return True
         moves = self._moves.get(path)
         return path == self._path(now) and now.line in (moves.lines(old.line) if moves else [old.line])
+
+    def _is_wrong_space(self, warning: Diagnostic) -> bool:
+        """A failed compile hides nvcc's later warnings, so one that has nothing to do with the edits is not new."""
+        if warning.code not in WRONG_SPACE_WARNINGS:
+            return False
+        site = self._after.site(warning)
+        if not site or not site.function or not (self._before.record and self._before.record.status):
+            return True
+        moves, function = self._moves.get(site.source.path), site.function.node
+        if moves and any(map(moves.wrote, range(function.line, function.last_line + 1))):
+            return True
+        words = set(re.findall(r"\w+", warning.text))
+        return any(words & its.declared_names() for its in self._moves.values())
 
     def _is_caused(self, error: Diagnostic, finding: Finding) -> bool:
         """Whether a new error is the edits' doing, rather than one that the old errors were hiding."""

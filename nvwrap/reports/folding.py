@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from nvwrap.reports.text import Line, cells, harmless
+from nvwrap.reports.text import Line, cells, harmless, wrapped
 
 _GUTTER = re.compile(r"[ >]*\w* (\| )?")
 
@@ -21,10 +21,14 @@ def folded(lines: Sequence[Line], width: int) -> Iterator[Line]:
         text, blank = line[len(gutter) :], [(re.sub(r"[^|]", " ", it), style) for it, style in gutter]
         underlines = []
         while at < len(lines) and _is_underline(lines[at], blank):
-            underlines.append(lines[at][1])
-            at += 1
+            (marks, style), at = lines[at][1], at + 1
+            if at < len(lines) and lines[at][:1] == blank and lines[at][1:] and not _is_underline(lines[at], blank):
+                marks, at = f"{marks} {lines[at][1][0].strip()}", at + 1  # its label, which had no room beside it
+            underlines.append((marks, style))
         for start, end in _cuts("".join(it for it, _ in text), max(width - sum(len(it) for it, _ in gutter), 2)):
-            yield [*(blank if start else gutter), *_between(text, start, end)]
+            pieces = _between(text, start, end)
+            if any(it.strip() for it, _ in pieces) or not start:
+                yield [*(blank if start else gutter), *pieces]
             for marks, style in underlines:
                 yield from (
                     [*blank, (row, style)] for row in _underline_between(marks, start, end, width - len(blank[0][0]))
@@ -36,13 +40,15 @@ def _is_underline(line: Line, blank: Line) -> bool:
 
 
 def _cuts(text: str, room: int) -> Iterator[tuple[int, int]]:
-    """The columns of each row. A wide character is not split."""
-    start = column = 0
+    """The columns of each row. It ends after a space if one is near, and never inside a wide character."""
+    start = column = after_space = 0
     for character in text:
         if column + cells(character) - start > room:
-            yield start, column
-            start = column
+            end = after_space if after_space - start > room // 2 else column
+            yield start, end
+            start = end
         column += cells(character)
+        after_space = column if character == " " else after_space
     yield start, column
 
 
@@ -67,4 +73,4 @@ def _underline_between(row: str, start: int, end: int, room: int) -> Iterator[st
         elif cells(f"{piece} {label}") <= room:
             yield f"{piece} {label}"
         else:
-            yield from (piece, label)
+            yield from (piece, *wrapped(label, room))

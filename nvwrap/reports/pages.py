@@ -22,11 +22,12 @@ def console_for(stream: TextIO) -> Console:
 
 
 def page_markdown(rule: Rule) -> Markdown:
-    """The words after an example's language are for the tests, except its flags, which the reader needs."""
+    """Whether an example fails or builds, and with which flags, moves from its fence into a comment."""
 
     def plain_fence(found: re.Match[str]) -> str:
-        flags = [word for word in found[1].split()[1:] if not word.startswith("toolkit=")]
-        return "```cuda\n" + (f"// nvcc {' '.join(flags)}\n" if flags else "")
+        words = [word for word in found[1].split() if not word.startswith("toolkit=")]
+        said = [*words[:1], *(["with nvcc", *words[1:]] if words[1:] else [])]
+        return "```cuda\n" + (f"// {' '.join(said)}\n" if said else "")
 
     return Markdown(re.sub(r"(?m)^```cuda(.*)\n", plain_fence, rule.page), code_theme="ansi_dark")
 

@@ -46,10 +46,14 @@ def root_of(records: Sequence[Record], here: Path) -> Path:
         return min(roots)
 
 
-def builds_of(records: Sequence[Record], known: Sequence[Record], root: Path, *, fresh: bool) -> Iterator[Build]:
+def builds_of(
+    records: Sequence[Record], known: Sequence[Record], root: Path, *, fresh: bool, in_build: bool = False
+) -> Iterator[Build]:
     """`known` are the calls that may have made a link's objects."""
     project = Project(root)
     for record in records:
         if record.status or record.output:
             objects = [it.command for it in producers(record, known)]
-            yield Build.of_record(record, project, partial(generated_for, record), objects, fresh=fresh)
+            build = Build.of_record(record, project, partial(generated_for, record), objects, fresh=fresh)
+            build.in_build = in_build
+            yield build
