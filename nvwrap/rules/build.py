@@ -139,6 +139,10 @@ class Build:
         """The sources with the user's headers. Empty if one has changed: its lines are no longer the compiler's."""
         return Unit(self.project, []) if self.changed_since else self.whole_unit
 
+    def forget_sources(self) -> None:
+        """From now on, rules have only the messages."""
+        self.unit = Unit(self.project, [])
+
     def source(self, file: str | None) -> SourceFile | None:
         """The user's file that a message names. None for the toolkit's and the system's."""
         if not file or not self.unit.files:

@@ -10,11 +10,14 @@ from functools import cache
 
 from nvwrap.diagnostics.demangle import demangle
 from nvwrap.diagnostics.model import Diagnostic
+from nvwrap.rules.allowance import Allowance, OutOfTime
 from nvwrap.rules.build import Build
 from nvwrap.rules.build_systems import merge_build_edits, with_build_advice
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import Check, all_rules
 from nvwrap.source.project import Project
+
+_TOO_MUCH = (OutOfTime, RecursionError, MemoryError)
 
 
 def explain(builds: Iterable[Build]) -> list[Finding]:
@@ -40,8 +43,9 @@ def _merge(first: Finding, again: Finding) -> None:
 def _findings(build: Build) -> Iterator[tuple[Hashable, Finding]]:
     findings: list[Finding] = []
     claimed: set[Diagnostic] = set()
+    allowance = Allowance()
     for diagnostic in build.diagnostics:
-        if diagnostic not in claimed and (finding := _recognise(diagnostic, build)):
+        if diagnostic not in claimed and (finding := _recognise(diagnostic, build, allowance)):
             finding.diagnostics = [it for it in dict.fromkeys([diagnostic, *finding.diagnostics]) if it not in claimed]
             claimed.update(finding.diagnostics)
             findings.append(finding)
@@ -72,15 +76,25 @@ def _checks() -> list[tuple[str, Check]]:
     return sorted(checks, key=lambda pair: pair[1].last_resort)
 
 
-def _recognise(diagnostic: Diagnostic, build: Build) -> Finding | None:
+def _recognise(diagnostic: Diagnostic, build: Build, allowance: Allowance) -> Finding | None:
     said = f"{diagnostic.code or ''}: {diagnostic.message}"
-    for name, check in _checks():
-        if not check.wants(said, diagnostic.severity != "error"):
-            continue
+    checks = [(name, check) for name, check in _checks() if check.wants(said, diagnostic.severity != "error")]
+    if checks and build.unit.files:
+        try:
+            with allowance.running():
+                return _ask(checks, diagnostic, build)
+        except _TOO_MUCH:
+            _report_once("nvwrap: a source is too large or too deeply nested to analyse; only the messages are read")
+            build.forget_sources()
+    return _ask(checks, diagnostic, build)
+
+
+def _ask(checks: list[tuple[str, Check]], diagnostic: Diagnostic, build: Build) -> Finding | None:
+    for name, check in checks:
         try:
             finding = check.explain(diagnostic, build)
         except Exception as error:  # one rule's bug must not cost the other findings
-            if os.environ.get("NVWRAP_DEBUG"):
+            if os.environ.get("NVWRAP_DEBUG") or (isinstance(error, _TOO_MUCH) and build.unit.files):
                 raise
             _report_once(f"nvwrap: the rule {name} gave up ({type(error).__name__}); NVWRAP_DEBUG=1 shows why")
             continue

@@ -99,7 +99,7 @@ class Entity:
         """The class in whose body it is declared."""
         if self.node.type in _PARAMETERS or not self._container:
             return None
-        return next((it for it in self.source.entities if isinstance(it, Class) and it.node == self._container), None)
+        return next((it for it in self.source.declared_by(self._container) if isinstance(it, Class)), None)
 
     @property
     def in_unnamed_namespace(self) -> bool:
@@ -173,7 +173,7 @@ class Variable(Entity):
     @property
     def siblings(self) -> list[Variable]:
         """Every variable of the same declaration, this one included."""
-        return [it for it in self.source.entities if isinstance(it, Variable) and it.node == self.node]
+        return [it for it in self.source.declared_by(self.node) if isinstance(it, Variable)]
 
 
 class Function(Entity):
@@ -286,9 +286,12 @@ def scope_at(span: Span) -> tuple[str, ...]:
 
 def function_at(span: Span) -> Function | None:
     """The function whose definition holds a place. For a place in a lambda, the function around the lambda."""
-    holders = (it for it in span.source.entities if span.end <= it.node.end and it.node.start <= span.start)
-    around = [it for it in holders if isinstance(it, Function) and it.body]
-    return around[-1] if around else None
+    node = span if isinstance(span, Node) else span.node
+    # The parser does not see specifiers, so a place among a function's own lies in the node around it.
+    led = [] if node is span else [it for it in node.children if span in it]
+    holders = (it for it in (*led, node, *node.ancestors()) if it.type == "function_definition")
+    defined = (it for holder in holders for it in span.source.declared_by(holder))
+    return next((it for it in defined if isinstance(it, Function) and it.body), None)
 
 
 def declared_in(root: Node) -> Iterator[Entity]:

@@ -80,13 +80,24 @@ class SourceFile:
 
         return list(declared_in(self.root))
 
+    def declared_by(self, node: Node) -> list[Entity]:
+        """The entities of one declaration."""
+        return self._entities_by_node.get(node, [])
+
+    @cached_property
+    def _entities_by_node(self) -> dict[Node, list[Entity]]:
+        by_node: dict[Node, list[Entity]] = {}
+        for entity in self.entities:
+            by_node.setdefault(entity.node, []).append(entity)
+        return by_node
+
     def learn(self, specifier_macros: Mapping[str, frozenset[str]]) -> None:
         """Tells the parser of macros such as `#define HD __host__ __device__`, which other files may define."""
         new = {name: words for name, words in specifier_macros.items() if name not in self.specifier_macros}
         if used := {name: words for name, words in new.items() if name in self.text}:
             self.specifier_macros = {**self.specifier_macros, **used}
-            self.__dict__.pop("root", None)
-            self.__dict__.pop("entities", None)
+            for cached in ("root", "entities", "_entities_by_node"):
+                self.__dict__.pop(cached, None)
 
     @cached_property
     def _line_starts(self) -> list[int]:

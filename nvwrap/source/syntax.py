@@ -11,8 +11,9 @@ import tree_sitter
 import tree_sitter_cuda
 
 from nvwrap.source.file import SourceFile, Span, blank
-from nvwrap.source.preprocessor import ATTRIBUTES, CUDA_SPECIFIERS, directives, split_arguments
+from nvwrap.source.preprocessor import ATTRIBUTES, CUDA_SPECIFIERS, directive_at, directives, split_arguments
 
+MAX_TOKENS = 1_000_000  # the tree takes about 250 bytes for each
 _DECLARATIONS = {"declaration", "field_declaration", "function_definition", "parameter_declaration"}
 
 
@@ -27,6 +28,8 @@ def parse(source: SourceFile) -> Node:
     CUDA's specifiers, attributes and the macros that stand for them are hidden from it, since they derail it
     in many places. A declaration's node is widened again to cover those in front of it.
     """
+    if len(source.text) > MAX_TOKENS and sum(1 for _ in re.finditer(r"\w+|\S", source.code)) > MAX_TOKENS:
+        raise MemoryError(f"{source.path.name} has over {MAX_TOKENS:,} tokens")
     view = list(source.text if source.text.isascii() else re.sub(r"[^\x00-\x7f]", "_", source.text))
     leads: dict[int, int] = {}
     next_token, lead = -1, 0
@@ -36,12 +39,29 @@ def parse(source: SourceFile) -> Node:
         following = re.compile(r"\S").search(source.code, end)
         next_token = following.start() if following else -1
         leads[next_token] = lead
+    for span, seen in _lambda_macros(source):
+        view[span.start : span.end] = seen.ljust(span.end - span.start)
     root = _parser().parse("".join(view).encode("ascii")).root_node
     if root.has_error and (misplaced := list(_misplaced_conditionals(source, root))):
         for span in misplaced:
             view[span.start : span.end] = blank(span.text)
         root = min(root, _parser().parse("".join(view).encode("ascii")).root_node, key=_damage)
     return Node(source, root, leads)
+
+
+def _lambda_macros(source: SourceFile) -> Iterator[tuple[Span, str]]:
+    """Macros in a lambda's head, often a library's, with what the parser is to see: KOKKOS_LAMBDA reads as `[]`."""
+    code, name = source.code, r"([A-Z][A-Z0-9_]{2,80})\s{0,80}\("
+    for found in re.finditer(rf"(?:[(,=\]]|\breturn\b)\s{{0,200}}{name}", code):
+        rest = code[found.end() - 1 : found.end() + 1000]
+        call = split_arguments(rest, 0)
+        if not call or not re.match(r"\s*(\{|->[^;(){}]*\{|mutable\b)", rest[call[1] :]):
+            continue
+        span = Span(source, *found.span(1))
+        if found[0][0] == "]":
+            yield from [] if code[found.start() - 1] == "]" or directive_at(span) else [(span, "")]
+        elif "_LAMBDA" in found[1] or re.match(r"\(\s*[A-Za-z_][\w:]*[&*]?\s+[&*]?[A-Za-z_]", rest):
+            yield span, "[]"
 
 
 def _misplaced_conditionals(source: SourceFile, root: tree_sitter.Node) -> Iterator[Span]:

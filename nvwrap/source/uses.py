@@ -57,7 +57,8 @@ def _access(span: Span, variable: Variable, unit: Unit) -> Access | None:
     name = whole_name(span.node)
     if name.type in ("field_expression", "field_identifier") and not variable.owner:
         return None
-    if declared := next((it for it in span.source.entities if span in it.name_node), None):
+    around = (entity for node in name.ancestors() for entity in span.source.declared_by(node))
+    if declared := next((it for it in around if span in it.name_node), None):
         return Access.DECLARED if isinstance(declared, Variable) and _is_same(declared, variable) else None
     found = unit.resolve(name)
     if found and not any(isinstance(it, Variable) and _is_same(it, variable) for it in found):

@@ -61,6 +61,9 @@ class Constness:
         owner = None if variable.is_pointer or variable.is_reference else self.unit.class_of(variable)
         return self._initialization(owner, len(variable.dimensions), variable.value, variable.name_node)
 
+    def of_expression(self, expression: Node) -> list[Obstacle]:
+        return self._expression(expression)
+
     def _initialization(self, owner: Class | None, rank: int, value: Node | None, use: Span) -> list[Obstacle]:
         if not owner or (value and value.type not in _LISTS and self._is_object(value)):
             return self._expression(value) if value else []
@@ -115,7 +118,7 @@ class Constness:
         if node.type == "pointer_expression" and node.text.startswith("&"):
             return []
         if node.type == "declaration":
-            return [it for variable in node.source.entities if variable.node == node for it in self._local(variable)]
+            return [it for variable in node.source.declared_by(node) for it in self._local(variable)]
         if node.type == "compound_literal_expression":
             named = node.field("type")
             return self._initialization(self.unit.class_named(named), 0, node.field("value"), node)
