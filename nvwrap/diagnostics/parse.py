@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Hashable
 
 from nvwrap.diagnostics import clang, driver, frontend, gcc, ld, msvc, shell
-from nvwrap.diagnostics.encoding import decode
 from nvwrap.diagnostics.model import Diagnostic, Note
+from nvwrap.source.encoding import decode
 
 MAX_LINE = 200_000  # characters; the rest of a line is dropped
 MAX_DIAGNOSTICS = 10_000  # errors, and as many warnings, of one call

@@ -6,9 +6,9 @@ import codecs
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from nvwrap.diagnostics.encoding import decode
 from nvwrap.diagnostics.parse import strip_escapes
 from nvwrap.errors import UserError
+from nvwrap.source.encoding import decode
 
 PIECE = 1 << 18  # bytes; a line of several times this length is read as several lines
 _SAMPLE = 1 << 14
