@@ -1,0 +1,60 @@
+"""The return type that the compiler would deduce for a body, where that is certain enough to write down."""
+
+from __future__ import annotations
+
+import re
+
+from nvwrap.source.syntax import Node
+from nvwrap.source.unit import Unit
+from nvwrap.source.value_types import is_built_in, type_of
+
+_MAX_DEPTH = 12
+_LOGICAL = ("==", "!=", "<", ">", "<=", ">=", "&&", "||", "!")
+_PROMOTED = ("int", "unsigned", "unsigned int", "long", "long long", "size_t", "std::size_t", "int64_t", "uint64_t")
+_FLOAT_MATH = r"(?:__)?(?:sqrt|rsqrt|exp|exp2|log|log2|pow|sin|cos|tan|tanh|fabs|fmin|fmax|fma|floor|ceil)f"
+
+
+def returned_type(body: Node, unit: Unit) -> str | None:
+    """Only `void` and built-in types. All `return`s have one type, so any of them may tell it."""
+    if any("return" in unit.expand(name) for name in set(re.findall(r"\w+", body.code)) if name in unit.macros):
+        return None
+    if body.has_error or next(body.matches(r"\bif\s+constexpr\b|#\s*if"), None):
+        return None
+    returns = list(body.find("return_statement", skip=("lambda_expression", "function_definition")))
+    if not returns or not returns[0].children:
+        return "void"
+    return next(filter(None, (_exact(it.children[0], unit, _MAX_DEPTH) for it in returns if it.children)), None)
+
+
+def _exact(node: Node | None, unit: Unit, budget: int) -> str | None:
+    """`type_of` is near enough to choose an overload; this follows the usual arithmetic conversions, or gives up."""
+    if node is None or not budget:
+        return None
+    node = node.unwrapped
+    if node.type in ("binary_expression", "unary_expression", "conditional_expression"):
+        operands = node.children[1:] if node.type == "conditional_expression" else node.children
+        return _converted(node.field_text("operator"), [_exact(it, unit, budget - 1) for it in operands])
+    if node.type == "call_expression" and re.fullmatch(_FLOAT_MATH, node.field_text("function")):
+        return None if unit.resolve(node) else "float"
+    variable = (
+        unit.variable(node) if node.type in ("identifier", "subscript_expression", "pointer_expression") else None
+    )
+    if variable and variable.type and variable.type.text == "auto":
+        return _exact(variable.value, unit, budget - 1) if node.type == "identifier" else None
+    if node.type == "number_literal" and not re.fullmatch(r"-?(\d{1,9}u?|[\d.]+(e[-+]?\d+)?f?)", node.text):
+        return None
+    found = type_of(node, unit)
+    return found.name if found and not found.depth and is_built_in(found.name) else None
+
+
+def _converted(operator: str, operands: list[str | None]) -> str | None:
+    if None in operands or "long double" in operands:
+        return None
+    if operator in _LOGICAL:
+        return "bool"
+    if operator in ("<<", ">>"):
+        operands = operands[:1]
+    wider = set(operands) - {"int"} or {"int"}
+    if floating := [it for it in ("double", "float") if it in wider]:
+        return floating[0]
+    return wider.pop() if len(wider) == 1 and wider <= set(_PROMOTED) else None
