@@ -115,10 +115,17 @@ class _Run:
     def _fix_build(self, builder: Builder, progress: Progress) -> None:
         flags: list[TrialFlag] = []
         spent: dict[tuple[object, ...], str] = {}
+        if not self._writes or not self._policy:  # one run has to show everything
+            builder.keep_going()
         for _ in range(MAX_BUILDS):
             earlier = dict(self._outcome.changes)
             repair = self._repair(*builder.run(flags, progress), spent, progress)
-            if not repair.applied or not self._writes:
+            # A fault in a header or a flag may be every unit's, and seeing each of them fail would cost a whole build.
+            was_shared = any(
+                it.fix.flags or any(edit.source.is_header for edit in it.fix.edits) for it in repair.applied
+            )
+            goes_further = bool(repair.applied or repair.errors) and not was_shared and builder.keep_going()
+            if not (repair.applied or goes_further) or not self._writes:
                 builder.conclude(self._outcome, is_current=not repair.applied)
                 return
             flags += repair.trial_flags

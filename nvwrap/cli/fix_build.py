@@ -31,7 +31,7 @@ class Builder:
     """Leave its `with` block to clear away what the trial flags left behind."""
 
     def __init__(self, command: Sequence[str]) -> None:
-        self._command = keep_going(command)
+        self._command = list(command)
         self._started_ns = time.time_ns()
         self._last: BuildRun | None = None
         self._bypassed = False
@@ -52,6 +52,11 @@ class Builder:
             for unit, record in self._on_trial.items():
                 as_asked = replace(record, args=record.asked_args or record.args, asked_args=None)
                 save(replace(self._as_asked.get(unit, as_asked), build_id=None))
+
+    def keep_going(self) -> bool:
+        """Makes later runs go on after a failure. False where they do already, or cannot."""
+        before, self._command = self._command, keep_going(self._command)
+        return self._command != before
 
     def run(self, flags: Sequence[TrialFlag], progress: Progress) -> tuple[Path, list[Record]]:
         """The project, and the calls that count: this build's, and earlier ones whose outputs it found up to date."""

@@ -20,7 +20,7 @@ from nvwrap.patches.repair import scratch_folder
 from nvwrap.reports.folding import folded
 from nvwrap.reports.outcome import outcome_lines
 from nvwrap.reports.terminal import place_of
-from nvwrap.reports.text import Line, as_text, wants_colour, width_of, write
+from nvwrap.reports.text import Line, as_text, cells, wants_colour, width_of, write
 from nvwrap.rules.model import Finding, Fix
 
 _VIEWS = {"s": "source", "d": "diff", "r": "rule", "g": "generated", "w": "nvcc's words", "?": "help"}
@@ -217,4 +217,5 @@ class _Session:
         self._screen.draw([head, *body, *[""] * (height - len(body)), foot, *self._footer])
 
     def _rule(self, text: str) -> str:
-        return self._styled([[("--", "dim"), (f" {text} " if text else "", "bold"), ("-" * self._width, "dim")]])[0]
+        title = f" {text} " if text else ""
+        return self._styled([[("--", "dim"), (title, "bold"), ("-" * (self._width - 2 - cells(title)), "dim")]])[0]

@@ -31,6 +31,7 @@ class Work:
         self._history: list[_Applied] = []
         self._rejected: dict[tuple[object, ...], str] = {}
         if builder:
+            builder.keep_going()
             self._root, records = builder.run([], progress)
         else:
             records = last_records()

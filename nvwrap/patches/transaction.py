@@ -60,11 +60,13 @@ def _check_unchanged(changes: Mapping[Path, Change]) -> None:
 
 def recover(root: Path) -> list[Path]:
     """Settles a fix or an undo that was killed. Returns the files that it put back."""
-    with _explained():
+    try:
         if not any(map(_concerns(root), journal.steps(PENDING))):
             return []
-        with journal_lock():
-            return sorted({path for paths in _recover(root).values() for path in paths})
+    except OSError:  # without a state folder no fix was begun
+        return []
+    with journal_lock(), _explained():
+        return sorted({path for paths in _recover(root).values() for path in paths})
 
 
 def _recover(folder: Path) -> dict[str, list[Path]]:

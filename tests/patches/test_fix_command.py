@@ -156,3 +156,24 @@ def test_a_build_keeps_going_where_that_is_harmless(workspace, monkeypatch, comm
     workspace.write(dict.fromkeys(["m/CMakeCache.txt", "m/Makefile", "n/CMakeCache.txt", "n/build.ninja"], ""))
     monkeypatch.chdir(workspace.root)
     assert keep_going(command.split()) == expected.split()
+
+
+def test_objects_are_made_again_with_the_flag_that_their_link_needs(workspace):
+    caller = f"__device__ int ease();\n__global__ void k(int *p) {{ *p = ease(); }}\n{MAIN}"
+    rules = makefile("a", "b", suffix=".cu").replace("$(FLAGS) -c $< -o $@", "$(if $(filter a.o,$@),-dc,-c) $< -o $@")
+    workspace.write({"a.cu": caller, "b.cu": "__device__ int ease() { return 1; }\n", "Makefile": rules})
+    outcome = fix(workspace, "--unsafe", "--", "make")
+    assert (outcome["exit"], outcome["status"]) == (1, "builds"), outcome
+    assert any("b.cu" in command["args"] for command in outcome["commands"])
+
+
+def test_a_broken_kernel_counts_although_make_finds_its_output_up_to_date(workspace):
+    source = (
+        "int twice(int n) { return 2 * n; }\n"
+        "template <class T> __host__ __device__ T scaled(T n) { return twice(n); }\n"
+        "__global__ void k(int *p) { *p = scaled(*p); }\n"
+    )
+    workspace.write({"k.cu": source, "Makefile": "k.ptx: k.cu\n\tnvwrap -ptx k.cu\n"})
+    assert workspace.run("make").returncode == 0
+    assert fix(workspace, "--unsafe", "--", "make")["changed_files"] == ["k.cu"]
+    assert "st.global" in workspace.read("k.ptx")

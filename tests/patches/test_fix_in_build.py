@@ -50,3 +50,12 @@ def test_it_makes_no_review_fix_and_changes_no_flag(workspace):
     assert workspace.nvwrap("-c", "a.cpp").returncode != 0
     assert workspace.nvwrap("-fPIC", "-c", "b.cpp").returncode != 0
     assert sources(workspace) == before
+
+
+def test_a_link_fault_is_repaired_and_its_objects_are_made_again(workspace):
+    header = "#pragma once\nint twice(int n) { return 2 * n; }\n"
+    units = {"a.cpp": '#include "h.h"\nint main() {}\n', "b.cpp": '#include "h.h"\n'}
+    workspace.write({"h.h": header, **units, "Makefile": makefile("a", "b")})
+    done = workspace.run("make", "NVCC=nvwrap")
+    assert done.returncode == 0, done.stderr.decode()
+    assert "inline int twice" in workspace.read("h.h")

@@ -207,7 +207,7 @@ COMMENTS = {
 )
 def test_a_fix_changes_only_its_edits_a_second_nothing_and_undo_all(workspace, encoding, newline, faults, ending):
     comment = f"/* {COMMENTS[encoding]} */\n"
-    before = (comment.join(["", *faults]) + ending).replace("\n", newline).encode(encoding)
+    before = (comment.join(["#include <cstddef>\n", *faults]) + ending).replace("\n", newline).encode(encoding)
     path = workspace.write({"a.cpp": before}).root / "a.cpp"
     workspace.nvwrap("-c", "a.cpp")
     assert fix(workspace)["changed_files"] == ["a.cpp"]

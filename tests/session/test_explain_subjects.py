@@ -23,8 +23,8 @@ def explain(*words):
     [
         ("C2720", "injected-static"),
         ("error c2720:", "injected-static"),
-        ("20011", "host-call-from-host-device"),
-        ("#20011-D", "host-call-from-host-device"),
+        ("20011", "silent-broken-kernel"),
+        ("#20011-D", "silent-broken-kernel"),
         ("[dynamic-initialization]", "dynamic-initialization"),
         ("Dynamic_Initialization", "dynamic-initialization"),
         ("dynamic initialization is not supported for a __constant__ variable", "dynamic-initialization"),

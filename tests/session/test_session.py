@@ -75,7 +75,7 @@ def test_every_view_fits_80_columns_without_colour_in_any_script(failed):
     views = {"": "cause 1 of 1", "s": "2 | /* タイル", "d": "diff", "r": "injected-static", "w": "$ nvcc -c a.cu"}
     for key, text in (views | {"g": "nvcc | static int v", "?": "verify the chosen fix"}).items():
         rows = terminal.press(key, text)
-        assert len(rows) == 24 and max(map(cells, rows)) <= 80
+        assert len(rows) == 24 and max(map(cells, rows)) == cells(rows[0]) == 80
         assert not re.search(r"\x1b\[[0-9;]*m", terminal.raw)
     assert "Размер" in "".join(terminal.press("ы", "source,"))  # the s key in the Russian layout
     assert terminal.end()[0] == 0
