@@ -61,7 +61,7 @@ def origin(build: Build, reported: Target | None = None) -> str:
     if option.value in _EVERY:
         return f"`{option}` builds for every generation{f', from {lowest.target} on' if lowest.target else ''}."
     if len({it for it, _ in command.targets}) == 1:
-        return f"`{option}` builds for {target}."
+        return f"The target comes from `{option}`."
     if reported and (asking := [option for it, option in command.targets if it.number == reported.number]):
         return f"The code is compiled once for each target, and `{asking[0]}` asks for {reported}."
     return f"The code is compiled once for each target, and the lowest is `{option}`."

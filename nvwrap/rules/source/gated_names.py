@@ -11,8 +11,13 @@ from nvwrap.rules.build import Build
 from nvwrap.rules.source.header_table import headers, multiplied
 from nvwrap.rules.source.unknown_names import Unknown, is_users, unknown_names
 from nvwrap.rules.targets import lowest_target
+from nvwrap.toolchain.toolkit import Version
 
-EMULATES_HALF = (12, 2)  # from this release on, most half and bfloat16 functions exist for every target
+EMULATES_HALF = Version(12, 2)  # from this release on, most half and bfloat16 functions exist for every target
+
+ATOMIC_ADD_NEEDS = {
+    "double": 60, "__half2": 60, "__half": 70, "__nv_bfloat16": 80, "__nv_bfloat162": 80, "float2": 90, "float4": 90,
+}  # fmt: skip
 
 _ALWAYS = {
     53: "__hfma{,2}{,_sat} __hcmadd",
@@ -49,6 +54,11 @@ class Gated(NamedTuple):
 def _table(emulates_half: bool) -> dict[str, int]:
     groups = [*_ALWAYS.items(), *([] if emulates_half else _BEFORE_EMULATION.items())]
     return {name: needs for needs, words in groups for word in words.split() for name in multiplied(word)}
+
+
+def first_target_of(name: str) -> int | None:
+    """In the releases before those that emulate half arithmetic."""
+    return _table(False).get(name)
 
 
 def emulates_half(build: Build) -> bool:

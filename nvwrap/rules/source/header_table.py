@@ -193,9 +193,9 @@ transform_scan.h: transform_{in,ex}clusive_scan
 tuple.h: tuple make_tuple get tie
 unique.h: unique unique_{copy,by_key,count}
 """
-_THRUST_OWN_HEADER = """adjacent_difference advance complex device_free device_malloc device_vector distance equal gather
-    generate host_vector inner_product merge mismatch reverse scatter sequence shuffle swap system_error tabulate
-    transform transform_reduce universal_vector"""
+_THRUST_OWN_HEADER = """adjacent_difference advance complex device_free device_malloc device_vector distance equal
+    gather generate host_vector inner_product merge mismatch reverse scatter sequence shuffle swap system_error
+    tabulate transform transform_reduce universal_vector"""
 UMBRELLAS = ("cooperative_groups", "cub", "nvcuda", "wmma")  # namespaces that one header provides
 
 

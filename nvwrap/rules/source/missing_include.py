@@ -187,6 +187,6 @@ def _own_candidates(build: Build) -> dict[Diagnostic, Unknown]:
     found = {
         error: it for error, it in found.items() if it.site and len(it.last) > 2 and it.meanings[0] not in headers()
     }
-    names = dict.fromkeys(it.written for it in found.values())
-    searched = [name for name in names if not is_users(name, build.unit)][:MAX_SEARCHES]
+    written = dict.fromkeys(it.written for it in found.values())
+    searched = [name for name in written if not is_users(name, build.unit)][:MAX_SEARCHES]
     return {error: it for error, it in found.items() if it.written in searched}

@@ -1,0 +1,3 @@
+#include <cuComplex.h>
+
+cuComplex mix(cuComplex a, cuComplex b) { return a * b; }
