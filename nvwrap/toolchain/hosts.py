@@ -40,13 +40,13 @@ def identify(program: str, path: str | None = None) -> Host | None:
     return None
 
 
-def chosen_program(toolkit: Toolkit, ccbin: str | None, env: Mapping[str, str]) -> str:
+def chosen_program(toolkit: Toolkit | None, ccbin: str | None, env: Mapping[str, str]) -> str:
     """The host compiler that nvcc runs. It ignores CC and CXX."""
     default = "cl.exe" if os.name == "nt" else "gcc"
-    if not ccbin and toolkit.version and toolkit.version >= (12, 6):
+    if not ccbin and toolkit and toolkit.version and toolkit.version >= (12, 6):
         ccbin = env.get("NVCC_CCBIN")
     if not ccbin:  # a toolkit may bring its own, first on the PATH that it sets
-        return shutil.which(default, path=toolkit.setting("PATH")) or default
+        return shutil.which(default, path=toolkit.setting("PATH") if toolkit else None) or default
     return os.path.join(ccbin, default) if os.path.isdir(ccbin) else ccbin
 
 

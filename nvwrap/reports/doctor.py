@@ -1,0 +1,83 @@
+"""A checkup as a table or as JSON. Both write the home folder as ~, so that they can be pasted into a bug report."""
+
+from __future__ import annotations
+
+import os
+import platform
+import re
+from collections.abc import Iterator
+
+from nvwrap import __version__
+from nvwrap.checkup.model import Check, Checkup
+from nvwrap.reports.json import document
+from nvwrap.reports.text import Line, wrapped
+
+_STYLES = {"ok": "green", "warning": "bold yellow", "failed": "bold red", "skipped": "dim"}
+_STATUS_WIDTH, _NAME_WIDTH = 9, 15
+
+
+def _private(text: str | None, home_as: str = "~") -> str:
+    home = os.path.expanduser("~").rstrip("/\\")
+    return re.sub(rf"(?<![\w/.-]){re.escape(home)}(?![\w.-])", home_as, text or "") if home else text or ""
+
+
+def _typed(example: str | None) -> str:
+    """Within single quotes, a shell would take $HOME as it stands."""
+    return example if example and "'" in example else _private(example, '"$HOME"')
+
+
+def _machine() -> dict[str, str]:
+    try:
+        system = platform.freedesktop_os_release()["PRETTY_NAME"]
+    except OSError:
+        system = f"{platform.system()} {platform.release()}"
+    return {"nvwrap": __version__, "python": platform.python_version(), "system": f"{system}, {platform.machine()}"}
+
+
+def checkup_document(checkup: Checkup) -> str:
+    toolkits = [
+        {
+            "release": str(it.version) if it.version else None,
+            "nvcc": _private(it.nvcc),
+            "found_by": it.origin,
+            "in_use": it == checkup.in_use,
+        }
+        for it in checkup.toolkits
+    ]
+    checks = [
+        {
+            "name": it.name,
+            "status": it.status,
+            "detail": _private(it.detail),
+            "remedy": _private(it.remedy) or None,
+            "example": _typed(it.example) or None,
+        }
+        for it in checkup.checks
+    ]
+    return document(**_machine(), ok=not checkup.has_failed, toolkits=toolkits, checks=checks)
+
+
+def checkup_lines(checkup: Checkup, width: int) -> Iterator[Line]:
+    yield [("nvwrap {nvwrap}, Python {python}, {system}".format(**_machine()), "bold")]
+    yield []
+    for toolkit in checkup.toolkits:
+        is_used = toolkit == checkup.in_use
+        yield [
+            (f"{'in use' * is_used:{_STATUS_WIDTH}}", "bold"),
+            (f"{f'CUDA {toolkit.version}' if toolkit.version else 'unknown':{_NAME_WIDTH}}", "bold" * is_used),
+            (_private(toolkit.nvcc), ""),
+            (f" ({toolkit.origin})", "dim"),
+        ]
+    yield from [[]] * bool(checkup.toolkits)
+    for check in checkup.checks:
+        yield from _check_lines(check, width - _STATUS_WIDTH - _NAME_WIDTH)
+
+
+def _check_lines(check: Check, width: int) -> Iterator[Line]:
+    margin = " " * (_STATUS_WIDTH + _NAME_WIDTH)
+    first, *rest = wrapped(_private(check.detail), width)
+    yield [(f"{check.status:{_STATUS_WIDTH}}", _STYLES[check.status]), (f"{check.name:{_NAME_WIDTH}}{first}", "")]
+    yield from ([(margin + row, "")] for row in rest)
+    if check.remedy:
+        yield from ([(margin + row, "bold")] for row in wrapped(f"remedy: {_private(check.remedy)}", width))
+    yield from ([(f"{margin}  {row}", "cyan")] for row in _typed(check.example).splitlines())
