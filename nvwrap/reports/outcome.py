@@ -96,8 +96,9 @@ def _flag_lines(outcome: Outcome, policy: Policy, width: int) -> Iterator[Line]:
         folder = "" if record.cwd.resolve() == Path.cwd().resolve() else f"cd {shlex.quote(str(record.cwd))} && "
         yield [(f"{'':{_LEAD}}{folder}{record.command}", "cyan")]
     picks = [pick for pick in outcome.applied if pick.fix.flags and not pick.fix.in_build_files]
-    for rows in map(str.splitlines, dict.fromkeys(pick.fix.example or "" for pick in picks)):
-        yield from ([(f"{'':{_LEAD}}{row}", "cyan")] for row in rows if not row.startswith("nvcc "))
+    examples = ((pick.fix.example or "").splitlines() for pick in picks)
+    for rows in dict.fromkeys(tuple(row for row in rows if not row.startswith("nvcc ")) for rows in examples):
+        yield from ([(f"{'':{_LEAD}}{row}", "cyan")] for row in rows)
     offers = (fix for pick in picks for fix in pick.finding.fixes if fix.in_build_files and fix.flags == pick.fix.flags)
     if not policy.unsafe and (paths := {edit.source.path for fix in offers for edit in fix.edits}):
         files = ", ".join(map(shown_path, sorted(paths)))
