@@ -181,8 +181,15 @@ class Command:
 
     @property
     def defines(self) -> dict[str, str]:
-        pairs = (define.partition("=") for define in self.values("-D"))
-        return {name: body if equals else "1" for name, equals, body in pairs if name not in self.values("-U")}
+        """A -U undoes only the -D options before it."""
+        defined = {}
+        for option in self.all("-D", "-U"):
+            for name, equals, body in (part.partition("=") for part in (option.value or "").split(",") if part):
+                if option.name == "-D":
+                    defined[name] = body if equals else "1"
+                else:
+                    defined.pop(name, None)
+        return defined
 
     @property
     def targets(self) -> list[tuple[Target, Option]]:

@@ -13,7 +13,7 @@ from nvwrap.toolchain.command import Command, FlagEdit
 
 @rule("Undefined reference to '")
 def check(error: Diagnostic, build: Build) -> Finding | None:
-    if error.tool != "nvlink" or not (symbol := Symbol.of(error)):
+    if error.tool != "nvlink" or "supported_before_SM_" in error.message or not (symbol := Symbol.of(error)):
         return None
     if symbol.is_device_runtime:
         return _device_runtime(symbol, build)

@@ -13,7 +13,7 @@ _ALONE = "By default nvcc compiles each file's device code as a whole program, w
 
 @rule("Unresolved extern function")
 def check(error: Diagnostic, build: Build) -> Finding | None:
-    if not (symbol := Symbol.of(error)):
+    if "supported_before_SM_" in error.message or not (symbol := Symbol.of(error)):  # that is ptx-needs-arch
         return None
     rdc = relocatable_device_code(build)
     if symbol.is_device_runtime:
