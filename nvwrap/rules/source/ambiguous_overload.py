@@ -9,7 +9,7 @@ from nvwrap.rules.registry import rule
 from nvwrap.rules.source.operands import argument_types, call_at, is_in_template
 from nvwrap.rules.wording import listed, quoted
 from nvwrap.source.declarations import Function
-from nvwrap.source.expression_types import FLOATS, INTEGERS, integer_value, type_named
+from nvwrap.source.expression_types import FLOATS, INTEGERS, declared_type, integer_value, type_named
 from nvwrap.source.syntax import Node
 
 _CUDAS = (
@@ -25,7 +25,7 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
     printed = [re.sub(r"\b(const|volatile) ", "", it) for it in argument_types(error)]
     types = [found.value if (found := type_named(it, build.unit)) else "" for it in printed]
     is_arithmetic = types and all(it in _BY_RANK or it == "long double" for it in types)
-    if not re.fullmatch(_CUDAS, name) or not is_arithmetic or build.unit.named(name, Function):
+    if not re.fullmatch(_CUDAS, name) or not is_arithmetic or _has_own_candidate(name, build):
         return None
     site = build.site(error)
     call = call_at(site, name)
@@ -47,6 +47,14 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
     if call and len(call.arguments) == len(types) and not is_in_template(error, build):
         fix = _widened([it for it in zip(call.arguments, types, strict=True) if it[1] != widest], widest, common, build)
     return Finding(title, f"{explanation} A cast to the narrower type would cut large values.", labels, [fix])
+
+
+def _has_own_candidate(name: str, build: Build) -> bool:
+    """Whether the user's own overloads may be among those that tie. Ones for vectors, as in helper_math.h, are not."""
+    own = (
+        [declared_type(it, build.unit) for it in function.parameters] for function in build.unit.named(name, Function)
+    )
+    return any(all(it and it.value in _BY_RANK for it in types) for types in own)
 
 
 def _widened(narrower: list[tuple[Node, str]], widest: str, spelling: str, build: Build) -> Fix:

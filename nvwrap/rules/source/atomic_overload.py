@@ -166,7 +166,10 @@ def _wide_integer(atomic: Atomic, build: Build) -> Finding:
     finding = _finding(atomic, build, f"`{atomic.name}` has no overload for `{atomic.element}`", explanation, [])
     is_64_everywhere = re.fullmatch(r"(std::)?(size_t|u?int64_t|ptrdiff_t|u?intptr_t)|long long", atomic.element)
     assumption = "" if is_64_everywhere else f", assuming that `{atomic.element}` has 64 bits on every platform"
-    if not call or atomic.operation == "Sub" or is_in_template(atomic.error, build):
+    # A negative float that goes straight to an unsigned type becomes 0.
+    values = [it for printed in argument_types(atomic.error)[1:] for it in types_named(printed, build.unit)]
+    is_plain = all(it.value in INTEGERS for it in values) and not is_in_template(atomic.error, build)
+    if not call or not is_plain or atomic.operation == "Sub":
         body = integer_body(atomic.operation, atomic.scope, atomic.type.name, twin)
         text = overload(atomic.operation, atomic.scope, atomic.type.name, body)
         if atomic.type.name in ("long", "unsigned long"):

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 
 from nvwrap.source.declarations import Function, Variable, function_at
-from nvwrap.source.expression_types import INTEGERS, Type, declared_type, layout_of, type_of
+from nvwrap.source.expression_types import INTEGERS, Type, declared_type, integer_value, layout_of, type_of
 from nvwrap.source.file import Edit, Span
 from nvwrap.source.preprocessor import directive_at
 from nvwrap.source.syntax import Node
 from nvwrap.source.unit import Unit
 from nvwrap.source.uses import Access, uses_of
 
+_NAMES = ("identifier", "qualified_identifier", "field_expression")
+_OPERATIONS = ("binary_expression", "conditional_expression")
 _HAS_EFFECT = ("call_expression", "update_expression", "assignment_expression", "new_expression")
 
 
@@ -44,7 +46,6 @@ def _is_alone(array: Variable, kernel: Function, unit: Unit) -> bool:
     if any(re.search(r"extern\s+__shared__|__shared__\s+extern", source.code) for source in unit.files):
         return False
     shared = [it for it in array.source.entities if isinstance(it, Variable) and it.memory_space == "__shared__"]
-    names = {it.name for it in kernel.parameters} | {"blockDim"}
     others = [size for it in shared if it != array and it.node in kernel.node for size in it.dimensions if size]
     asked = [
         *kernel.node.find("sizeof_expression"),
@@ -52,7 +53,7 @@ def _is_alone(array: Variable, kernel: Function, unit: Unit) -> bool:
     ]
     if any(it.words(array.name) for it in asked):
         return False
-    return not any(names & set(re.findall(r"\w+", size.code)) for size in others)
+    return all(integer_value(size, unit) is not None for size in others)
 
 
 def _launches(kernel: Function, unit: Unit) -> list[Node]:
@@ -74,14 +75,14 @@ def _count_at(launch: Node, block: Node, size: Node, kernel: Function, unit: Uni
     if unit.expand(size.text) != size.text and not re.fullmatch(r"[^A-Za-z_]*", _macro_text(size, unit)):
         return None
     edits = []
-    for name in size.find("identifier", "field_expression", skip=("field_expression",)):
+    for name in [size] if size.type in _NAMES else size.find(*_NAMES, skip=_NAMES):
         if name.text in unit.macros:
             continue
         if not (text := _value_at(launch, block, name, kernel, unit)):
             return None
         edits.append(name.replace(text))
     count = size.edited(edits)
-    return None if any(size.find(*_HAS_EFFECT)) else f"({count})" if size.type == "binary_expression" else count
+    return None if any(size.find(*_HAS_EFFECT)) else f"({count})" if size.type in _OPERATIONS else count
 
 
 def _macro_text(size: Span, unit: Unit) -> str:
@@ -97,7 +98,11 @@ def _value_at(launch: Node, block: Node, name: Node, kernel: Function, unit: Uni
         if name.last_name.text == "x" and given and given.value in INTEGERS:
             return _operand(block)
         return f"{block.text if given == Type('dim3') else f'dim3({block.text})'}.{name.last_name.text}"
-    variable = unit.variable(name) if name.type == "identifier" else None
+    variable = unit.variable(name) if name.type != "field_expression" else None
+    if variable and variable.is_local and variable.is_const and variable.value and name not in variable.value:
+        is_integer = (found := declared_type(variable, unit)) and INTEGERS.get(found.value, 0) >= 4
+        is_plain = is_integer and variable.value.type not in ("initializer_list", "argument_list")
+        return _count_at(launch, block, variable.value, kernel, unit) if is_plain else None
     if not variable or not variable.is_parameter:
         is_global = variable and variable.is_const and not variable.is_local and not variable.memory_space
         return f"::{variable.qualified}" if variable and is_global else None
@@ -110,4 +115,4 @@ def _value_at(launch: Node, block: Node, name: Node, kernel: Function, unit: Uni
 
 
 def _operand(node: Node) -> str:
-    return f"({node.text})" if node.type in ("binary_expression", "conditional_expression") else node.text
+    return f"({node.text})" if node.type in _OPERATIONS else node.text

@@ -12,7 +12,6 @@ from nvwrap.rules.source.half_rewriting import TO_FLOAT, Rewriter, has_half_arit
 from nvwrap.rules.source.operands import argument_types, call_at, is_in_template, operand_types
 from nvwrap.rules.targets import capability, lowest_target, origin, raise_target
 from nvwrap.rules.wording import listed, quoted
-from nvwrap.source.declarations import Function
 from nvwrap.source.expression_types import FLOATS, HALVES, INTEGERS, types_named
 from nvwrap.source.syntax import Node
 from nvwrap.toolchain.command import FlagEdit
@@ -69,9 +68,7 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
 def _misuse(error: Diagnostic, build: Build) -> Misuse | None:
     symbol, printed = operand_types(error)
     if error.message.startswith(_CALLS):
-        name = quoted(error.message)[0]
-        is_library = re.fullmatch(_MATH, name) and not build.unit.named(name, Function)
-        printed = argument_types(error) if is_library else []
+        printed = argument_types(error) if re.fullmatch(_MATH, quoted(error.message)[0]) else []
     elif any(phrase in error.message for phrase in (*_AMBIGUOUS, *_NO_CONVERSION)):
         printed = printed or [it for it in quoted(error.message) if it != "?"]
     if symbol and symbol != "=" and not intrinsic(symbol, "") and not intrinsic(symbol[:-1], ""):
@@ -98,7 +95,7 @@ def _is_switched_off(misuse: Misuse, build: Build) -> bool:
 def _is_arithmetic(misuse: Misuse, build: Build) -> bool:
     """Whether CUDA's own operators would serve. Without them, `h + h` and `f += h` give the same message."""
     if "to a built-in type" not in misuse.error.message:
-        return misuse.is_uniform
+        return misuse.is_uniform or (misuse.symbol in ("+=", "-=", "*=", "/=") and misuse.types[0] in TO_FLOAT)
     site = misuse.site
     return not site or has_half_arithmetic(site, build.unit) or not any(mixed_operands(site, build.unit))
 
@@ -167,9 +164,9 @@ def _switched_on(macros: list[str], build: Build) -> Fix:
         return advice(f"or remove the #define, {caveat}")
     if not command or not all(name in command.defines for name in macros):
         return advice(f"or add {undefines} to nvcc's flags, {caveat}")
-    options = [it for it in command.all("-D") if (it.value or "").partition("=")[0] in macros]
-    if len(options) != len(macros) or any(name.startswith("TORCH_") for name in command.defines):
-        flags = [FlagEdit.add(f"-U{name}") for name in macros]
+    options = list(dict.fromkeys(it for it in command.all("-D") if set(re.split("[,=]", it.value or "")) & set(macros)))
+    if any("," in str(it) for it in options) or any(name.startswith("TORCH_") for name in command.defines):
+        flags = [FlagEdit(options[-1].words, (*options[-1].words, *undefines.split()))]  # it has to come after the -D
         return Fix(f"add {undefines} (for PyTorch, in extra_compile_args), {caveat}", "review", flags=flags)
     return Fix(f"drop {listed(map(str, options))}, {caveat}", "review", flags=list(map(FlagEdit.remove, options)))
 

@@ -30,7 +30,7 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
         # A const integer is a constant as soon as its own initializer is.
         obstacles = [it for it in obstacles if not (it.variable and it.variable.is_const and len(obstacles) > 1)]
         if obstacles:
-            return _finding(subject, array, obstacles, site, build)
+            return _finding(subject, array, expression, obstacles, site, build)
     return _without_source(error)
 
 
@@ -55,15 +55,20 @@ def _constant_places(site: Site, build: Build) -> list[tuple[str, Variable | Non
     )
 
 
-def _finding(subject: str, array: Variable | None, obstacles: list[Obstacle], site: Site, build: Build) -> Finding:
+def _finding(
+    subject: str, array: Variable | None, expression: Node, obstacles: list[Obstacle], site: Site, build: Build
+) -> Finding:
     for obstacle in obstacles:
+        if obstacle.variable and obstacle.variable.memory_space and obstacle.assumption:
+            obstacle.remedy, obstacle.why = None, "is in device memory, where the host may set it"
         if obstacle.name == "warpSize" and (span := _spelled(obstacle.use, build)):
             obstacle.remedy, obstacle.edits = "write 32, the warp size of every NVIDIA GPU", [span.replace("32")]
             if re.search(r"\b__HIP|\bUSE_ROCM|\bhip[A-Z]", span.source.code):
                 obstacle.assumption = "this code is not also built for AMD GPUs, where it may be 64"
     culprit = next((it for it in obstacles if not it.remedy), obstacles[0])
-    labels = [Label(obstacles[0].use, "needed while compiling")]
-    labels += [Label(culprit.cause, culprit.why)] if culprit.cause else []
+    labels = [Label(culprit.use if culprit.use in expression else expression, "needed while compiling")]
+    if culprit.cause or culprit.use not in expression:
+        labels.append(Label(culprit.cause or culprit.use, culprit.why))
     return Finding(
         f"{subject} depends on `{culprit.name}`, which is not a constant",
         f"`{culprit.name}` {culprit.why}. {_WHY}",

@@ -14,6 +14,8 @@ from nvwrap.toolchain.command import Target
 from nvwrap.toolchain.releases import Release, gpu_family
 
 _REFUSED = ("not supported on .target", "cannot be compiled for architecture")
+# libcu++ calls a function of such a name, which is defined nowhere, on a target that lacks the instruction.
+_LIBRARY_STUB = r"_(?:is_)?(?:not_|un)supported_before(?:_SM_\d+a?)+"
 # Instructions that only architecture-specific targets have.
 _SPECIFIC = (
     (r"wgmma", (90,)),
@@ -29,14 +31,15 @@ class Refusal(NamedTuple):
     feature: str
     needs: int | None  # where every later target has it too
     target: Target | None  # the one that lacks it, where the message tells
+    specific: tuple[int, ...] = ()  # the `a` targets that have it, where the message tells
 
     @property
     def allowed(self) -> list[Target]:
         numbers = next((numbers for pattern, numbers in _SPECIFIC if re.search(pattern, self.feature)), ())
-        return [Target(number, "a") for number in numbers]
+        return [Target(number, "a") for number in self.specific or numbers]
 
 
-@rule("requires .target sm_", *_REFUSED)
+@rule("requires .target sm_", "supported_before_SM_", *_REFUSED)
 def check(error: Diagnostic, build: Build) -> Finding | None:
     if not (first := _refusal(error)):
         return None
@@ -48,7 +51,10 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
     else:
         same = [it for it in refusals if not it.needs and it.allowed == first.allowed]
         finding = _specific(first, build)
-    places = places_of(first.error, first.feature.split(" ")[0], build)
+    if "supported_before" in first.error.message:
+        places = build.unit.words(first.feature)[:1]
+    else:
+        places = places_of(first.error, first.feature.split(" ")[0], build)
     finding.labels = [
         Label(span, "called here" if at else "the instruction comes from here") for at, span in enumerate(places[:3])
     ]
@@ -58,8 +64,13 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
 
 def _refusal(error: Diagnostic) -> Refusal | None:
     named = re.match(r"[A-Za-z ]*'([^']+)'", error.message)
-    if error.tool != "ptxas" or not named or "without '.sync'" in error.message:
+    if error.tool not in ("ptxas", "nvlink") or not named or "without '.sync'" in error.message:
         return None
+    if missing := re.search(_LIBRARY_STUB, named[1]):
+        feature = re.sub(r"^_*(cuda_ptx_)?", "", named[1][: missing.start()])
+        listed_ = re.findall(r"SM_(\d+)(a?)", missing[0])
+        specific = tuple(int(number) for number, suffix in listed_ if suffix)
+        return Refusal(error, feature, None if specific else int(listed_[0][0]), None, specific)
     if found := re.search(r"requires \.target sm_(\d+) or higher", error.message):
         return Refusal(error, named[1], int(found[1]), None)
     found = re.search(rf"(?:{'|'.join(_REFUSED)}) '(\w+)'", error.message)

@@ -155,6 +155,27 @@ def _including(headers: list[SourceFile], site: Site, build: Build) -> list[Fix]
     ]
 
 
+@rule("too few arguments in function call")
+def short_constructor(error: Diagnostic, build: Build) -> Finding | None:
+    site = build.site(error)
+    calls = (
+        [(it, vector_parts(it.last_name.text.removeprefix("make_"))) for it in site.nodes("call_expression")]
+        if site
+        else []
+    )
+    short = [it for it, parts in calls if parts and it.text.startswith("make_") and len(it.arguments) < parts[1]]
+    if not site or not short or is_users(name := short[0].last_name.text, build.unit):
+        return None
+    fixes = [*_including(_headers_with(name, build), site, build), advice("give each component")]
+    explanation = _PLAIN_STRUCTS.replace("operators", "shorter forms")
+    return Finding(f"CUDA's `{name}` takes one argument for each component", explanation, [Label(short[0])], fixes)
+
+
+def _headers_with(function: str, build: Build) -> list[SourceFile]:
+    headers = [it for it in build.project.mentioning(function) if it.is_header]
+    return [it for it in headers if any(isinstance(e, Function) and e.qualified == function for e in it.entities)]
+
+
 @rule(*(f'identifier "{name}" is undefined' for name in _HELPERS))
 def helper_function(error: Diagnostic, build: Build) -> Finding | None:
     unknown = next(iter(unknown_names(error, build)), None)
@@ -164,10 +185,7 @@ def helper_function(error: Diagnostic, build: Build) -> Finding | None:
         return None
     if not re.search(rf"\b{unknown.last}\s*\(", site.code) or not re.search(r"\bfloat[234]\b", function.node.code):
         return None
-    headers = [it for it in build.project.mentioning(unknown.last) if it.is_header]
-    headers = [
-        it for it in headers if any(isinstance(e, Function) and e.qualified == unknown.last for e in it.entities)
-    ]
+    headers = _headers_with(unknown.last, build)
     fixes = _including(headers, site, build) or [advice("copy helper_math.h into the project, or write the function")]
     label = Label(site.word(unknown.last) or site.focus)
     return Finding(
