@@ -15,18 +15,20 @@ MAX_SUGGESTIONS = 5
 def known_rules(given: Iterable[str]) -> frozenset[str]:
     names = frozenset(name for text in given for name in text.split(",") if name)
     for name in names - all_rules().keys():
-        raise unknown_rule(name)
+        raise UserError(f"there is no rule called {name[:100]!r}", _suggestion(name))
     return names
 
 
 def unknown_rule(name: str) -> UserError:
     if code := _code_in(name):
         return UserError(f"no rule is known for the code {code}", "Give the whole message, or the log that holds it.")
-    near = dict.fromkeys([*(rule.name for rule in rules_for_message(name)), *_near_rules(name)])
-    hint = f"Did you mean {', '.join(list(near)[:MAX_SUGGESTIONS])}? " if near else ""
-    return UserError(
-        f"there is no rule, message or log like {name[:100]!r}", f"{hint}`nvwrap explain --list` lists the rules."
-    )
+    return UserError(f"there is no rule, message or log like {name[:100]!r}", _suggestion(name))
+
+
+def _suggestion(text: str) -> str:
+    near = list(dict.fromkeys([*_near_rules(text), *(rule.name for rule in rules_for_message(text))]))
+    guess = f"Did you mean {', '.join(near[:MAX_SUGGESTIONS])}? " if near else ""
+    return f"{guess}`nvwrap explain --list` lists the rules."
 
 
 def _near_rules(text: str) -> list[str]:
@@ -54,8 +56,12 @@ def rules_called(text: str) -> list[Rule]:
 
 
 def rules_for_message(text: str) -> list[Rule]:
-    """The rules that would be offered a message."""
-    return [it for it in all_rules().values() if any(check.wants(text, False) for check in it.checks)]
+    """The rules that look for one of a message's phrases, the longest match first."""
+    matched = {
+        rule.name: max((len(it) for check in rule.checks for it in check.phrases if it in text), default=0)
+        for rule in all_rules().values()
+    }
+    return [all_rules()[name] for name in sorted(matched, key=lambda it: -matched[it]) if matched[name]]
 
 
 def _as_name(text: str) -> str:
