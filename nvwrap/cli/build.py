@@ -86,7 +86,7 @@ def _findings(run: BuildRun, troubled: list[Record], bypassed: bool) -> list[Fin
     from nvwrap.cli.findings import of_records
     from nvwrap.cli.logs import findings_of_log
 
-    findings = [finding for finding in of_records(troubled) if finding.rule or finding.severity == "error"]
+    findings = [it for it in of_records(troubled, just_ran=True) if it.rule or it.severity == "error"]
     # A failure may lie outside the calls that we saw: in CMake's own link, say, or its test of the compiler.
     failed_elsewhere = run.status != 0 and not any(record.status for record in troubled)
     if not failed_elsewhere and not (bypassed and has_grave_warning(run.output)):

@@ -21,7 +21,7 @@ __all__ = ["SUBCOMMANDS", "has_grave_warning", "main", "system", "warn"]
 
 SUBCOMMANDS = ("build", "explain", "fix", "undo", "show", "annotate", "doctor", "help", "completion")
 # nvcc only warns of these calls into the wrong execution space, and the program is broken.
-_GRAVE_WARNINGS = (b"20011-D", b"20014-D", b"20091-D")
+_GRAVE_WARNINGS = (b"20011-D", b"20013-D", b"20014-D", b"20091-D", b"20092-D")
 _MAX_OUTPUT_BYTES = 4 << 20
 _reported: set[int | None] = set()
 

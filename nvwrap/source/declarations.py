@@ -63,6 +63,7 @@ class Entity:
             code = shorter
         words = set(re.findall(r"\w+", code))
         parent = self.node.parent
+        words |= {"friend"} if parent and parent.type == "friend_declaration" else set()
         if parent and parent.type == "linkage_specification":
             words |= {"extern", *re.findall(r"\w+", parent.until(self.node).code)}
         return frozenset(words.union(*(self.source.specifier_macros.get(word, ()) for word in words)))

@@ -193,6 +193,8 @@ class Node(Span):
             parts += scope.path if (scope := node.field("scope")) else ()
             node = node.field("name")
         last = node.last_name if node else None
+        if last and last.type == "operator_cast":
+            return (*parts, " ".join(last.text.partition("(")[0].split()))
         return (*parts, "".join(last.text.split()) if last else "")
 
     @property
