@@ -1,0 +1,324 @@
+"""What a function calls: by name, through a macro, or implicitly by an operator, a constructor or a destructor."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from nvwrap.source.declarations import Alias, Class, Function, Variable, function_at
+from nvwrap.source.file import Span
+from nvwrap.source.preprocessor import Macro
+from nvwrap.source.syntax import Node
+from nvwrap.source.unit import Unit
+from nvwrap.source.uses import whole_name
+from nvwrap.source.value_types import (
+    ValueType,
+    class_of_method,
+    is_built_in,
+    lineage,
+    methods_named,
+    named_type,
+    return_type,
+    template_parameters,
+    type_of,
+    variable_type,
+)
+
+UNEVALUATED = ("sizeof_expression", "decltype", "static_assert_declaration", "alignof_expression", "noexcept")
+_OPERATIONS = (
+    "binary_expression", "unary_expression", "update_expression", "assignment_expression", "subscript_expression",
+    "pointer_expression",
+)  # fmt: skip
+_CONSTRUCTION = "<construction>"
+_CALLED_NAME = r"(?<![\w:])[A-Za-z_]\w*(?:(?:<[^<>()]{0,80}>)?::\w+){0,8}(?=(?:<[^<>()]{0,80}>)?\s*\()"
+_NO_CALLS = {"if", "while", "for", "switch", "return", "sizeof", "decltype", "defined", "static_assert", "throw"}
+
+
+class Call(NamedTuple):
+    site: Span  # in the calling function
+    name: str  # `std::rand`, `operator+`, `std::vector::size`
+    targets: tuple[Function, ...] = ()  # the user's functions that it may reach; none for a library's
+    certain: bool = True  # False where it may not happen at all
+    dependent: bool = False  # it is a member or an operator of a type that is not known here: see `resolved`
+    written: Span | None = None  # the name as it is spelled, which may be in a macro
+    node: Node | None = None  # the call expression
+
+
+@lru_cache(maxsize=8192)
+def calls_of(function: Function, unit: Unit) -> list[Call]:
+    """The calls of a definition, with those that build and destroy its class's members."""
+    return [*_calls_for_parts(function, unit), *calls_in(function.node, unit)]
+
+
+def calls_in(region: Node, unit: Unit) -> Iterator[Call]:
+    kinds = ("call_expression", "identifier", "compound_literal_expression", "new_expression", "for_range_loop")
+    for node in region.find(*kinds, *_OPERATIONS, "return_statement", skip=UNEVALUATED):
+        if node.type == "call_expression":
+            yield from _explicit(node, unit)
+        elif node.type == "identifier":
+            yield from _mentioned(node, unit)
+        elif node.type in _OPERATIONS:
+            yield from _operator(node, unit)
+        elif node.type == "for_range_loop":
+            for name in ("begin", "end"):
+                yield from _member(node.field("right") or node, type_of(node.field("right"), unit), name, [], unit)
+        elif node.type == "return_statement":
+            function, value = function_at(node), next(iter(node.children), None)
+            if function and value and value.type == "initializer_list":
+                yield from _construction(value, return_type(function, unit), value.children, unit)
+        else:
+            given = node.field("value") or node.field("arguments")
+            yield from _construction(node, named_type(node.field("type"), unit), given.children if given else [], unit)
+    for entity in region.source.entities:
+        if isinstance(entity, Variable) and not isinstance(entity, Alias) and entity.name_node in region:
+            yield from _lifetime(entity, unit)
+
+
+def resolved(call: Call, types: Collection[str], unit: Unit) -> list[Call]:
+    """A dependent call, for each of the user's classes among `types` that it could be made on."""
+    if not call.dependent:
+        return [call]
+    found: list[Call] = []
+    for owner in (it for name in sorted(types) for it in unit.named(name, Class)):
+        held = ValueType(owner.name, 0, owner)
+        if call.name == _CONSTRUCTION:
+            found += _construction(call.site, held, None, unit)
+        elif targets := [*methods_named(owner, call.name, unit), *_free_operators(call.name, [held], unit)]:
+            found.append(Call(call.site, call.name, tuple(targets)))
+    is_named = call.name == "operator()" or not call.name.startswith(("operator", _CONSTRUCTION))
+    return [it._replace(certain=is_named) for it in found]
+
+
+def macros_used(region: Span, unit: Unit) -> Iterator[tuple[Span, Macro]]:
+    """Each macro that a piece of code expands, directly or not, with the place where the expansion starts."""
+    for word in region.matches(r"\b[A-Za-z_]\w*"):
+        names = [word.text] if word.text in unit.macros else []
+        for name in names:
+            for macro in unit.macros[name]:
+                yield word, macro
+                inner = dict.fromkeys(re.findall(r"\w+", macro.body.code))
+                names += [it for it in inner if it in unit.macros and it not in names]
+
+
+def virtual_family(method: Function, unit: Unit) -> list[Function]:
+    """The declarations that a virtual method overrides or is overridden by, itself included. Empty if not virtual."""
+    if method.is_constructor or not (owner := class_of_method(method, unit)):
+        return []
+
+    def matching(known: Class) -> list[Function]:
+        if method.name.startswith("~"):
+            return [it for it in known.methods if it.name.startswith("~")]
+        count = len(method.parameter_nodes)
+        return _alike([it for it in known.methods if it.name == method.name and len(it.parameter_nodes) == count])
+
+    def _alike(methods: list[Function]) -> list[Function]:
+        return best_overloads(methods, parameter_types(method, unit), unit)
+
+    bases = [known for known in lineage(owner, unit) if any("virtual" in it.specifiers for it in matching(known))]
+    if not bases:
+        return []
+    return [it for known in unit.all(Class) if bases[-1] in lineage(known, unit) for it in matching(known)]
+
+
+def parameter_types(function: Function, unit: Unit) -> list[ValueType | None]:
+    depths = ((node, len(re.findall(r"[*\[]", node.field_text("declarator")))) for node in function.parameter_nodes)
+    return [named_type(node.field("type"), unit, depth) for node, depth in depths]
+
+
+def best_overloads(functions: Sequence[Function], given: Sequence[ValueType | None], unit: Unit) -> list[Function]:
+    """Those whose parameters differ least from the arguments' types."""
+    if len(functions) < 2:
+        return list(functions)
+
+    def distance(function: Function) -> int:
+        pairs = [(a, b) for a, b in zip(parameter_types(function, unit), given, strict=False) if a and b]
+        return sum(0 if a[:2] == b[:2] else 1 if a.is_built_in == b.is_built_in else 3 for a, b in pairs)
+
+    least = min(map(distance, functions))
+    return [it for it in functions if distance(it) == least or (it.template and not least)]
+
+
+def _explicit(call: Node, unit: Unit) -> Iterator[Call]:
+    callee = call.field("function")
+    if not callee or callee.text in unit.macros or is_built_in(callee.text) or callee.path[-1].endswith("_cast"):
+        return
+    name, arguments = callee.path[-1], call.arguments
+    found = unit.resolve(call)
+    is_name = callee.type in ("identifier", "qualified_identifier", "template_function")
+    if callee.type == "field_expression" and not any(isinstance(it, Variable) for it in found):
+        yield from _member(callee.last_name, type_of(callee.field("argument"), unit), name, arguments, unit)
+    elif not is_name or any(isinstance(it, Variable) and not isinstance(it, Alias) for it in found):
+        yield from _member(callee, type_of(callee, unit), "operator()", arguments, unit)
+    elif callee.path[0] in template_parameters(call):
+        yield Call(callee, name if len(callee.path) > 1 else _CONSTRUCTION, dependent=True)
+    elif any(isinstance(it, Class | Alias) or (isinstance(it, Function) and it.is_constructor) for it in found):
+        yield from _construction(callee, named_type(callee, unit), arguments, unit)
+    else:
+        given = [type_of(it, unit) for it in arguments]
+        targets = best_overloads(unit.callees(call), given, unit)
+        wanted = list(zip(parameter_types(targets[0], unit), given, arguments, strict=False)) if targets else []
+        converted = [(a, node) for a, b, node in wanted if a and b and b.is_built_in and not a.is_built_in]
+        yield Call(callee, "::".join(callee.path), _with_overriders(targets, unit), not converted, False, callee, call)
+        for made, argument in converted:
+            yield from (it._replace(certain=False) for it in _construction(argument, made, [argument], unit))
+
+
+def _mentioned(word: Node, unit: Unit) -> Iterator[Call]:
+    """The calls in a macro, and a function that is named without being called."""
+    for _, macro in macros_used(word, unit):
+        for written in macro.body.matches(_CALLED_NAME):
+            name = re.sub(r"<.*>", "", written.text)
+            if name in unit.macros or name in _NO_CALLS or name in (macro.parameters or ()) or is_built_in(name):
+                continue
+            if macro.body.until(written).code.rstrip().endswith((".", "->")):
+                yield Call(word, name, dependent=True, written=written)
+            else:
+                yield Call(word, name, tuple(unit.named(name, Function)), written=written)
+    use = whole_name(word)
+    parent = use.parent
+    is_value = parent and (parent.type in ("argument_list", "initializer_list") or parent.text.startswith("&"))
+    if is_value or (parent and use in (parent.field("value"), parent.field("right"))):
+        targets = tuple(it for it in unit.resolve(use) if isinstance(it, Function))
+        yield from [Call(use, "::".join(use.path), targets, certain=False)] if targets else []
+
+
+def _member(site: Span, holder: ValueType | None, name: str, arguments: Sequence[Node], unit: Unit) -> Iterator[Call]:
+    if holder is None:
+        yield Call(site, name, dependent=True)
+    elif holder.owner:
+        methods = methods_named(holder.owner, name, unit)
+        fitting = [it for it in methods if it.accepts(len(arguments))]
+        targets = best_overloads(fitting, [type_of(it, unit) for it in arguments], unit)
+        if targets:
+            yield Call(site, name, _with_overriders(targets, unit))
+        elif not methods and not name.startswith("operator"):
+            yield Call(site, name, dependent=True)  # through `operator->`, or from a base that is not known
+    elif not is_built_in(holder.name):
+        yield Call(site, f"{holder.name}::{name}")
+
+
+def _with_overriders(targets: Sequence[Function], unit: Unit) -> tuple[Function, ...]:
+    return tuple(dict.fromkeys([*targets, *(it for target in targets for it in virtual_family(target, unit))]))
+
+
+def _operator(node: Node, unit: Unit) -> Iterator[Call]:
+    symbol = "[]" if node.type == "subscript_expression" else node.field_text("operator")
+    name, site = f"operator{symbol}", node.field("operator") or node
+    operands = [it for field in ("left", "argument", "right") if (it := node.field(field))]
+    if not operands or (symbol == "&" and len(operands) == 1):
+        return
+    types = [type_of(it, unit) for it in operands]
+    objects = [it for it in types if it and not it.is_built_in]
+    if not objects:
+        yield from [Call(site, name, dependent=True)] if None in types else []
+        return
+    first = types[0] if types[0] in objects else None
+    members = methods_named(first.owner, name, unit) if first and first.owner else []
+    members = [it for it in members if symbol in ("[]", "++", "--") or it.accepts(len(operands) - 1)]
+    free = [it for it in _free_operators(name, objects, unit) if symbol in ("++", "--") or it.accepts(len(operands))]
+    if targets := [*best_overloads(members, types[1:], unit), *best_overloads(free, types, unit)]:
+        yield Call(site, name, tuple(targets))
+    elif first and not first.owner and "::" in first.name:
+        yield Call(site, f"{first.name}::{name}")
+
+
+def _free_operators(name: str, operands: Sequence[ValueType], unit: Unit) -> list[Function]:
+    if not name.startswith("operator"):
+        return []
+    names = {it.name for it in operands}
+    names |= {known.name for it in operands if it.owner for known in lineage(it.owner, unit)}
+    free = (it for it in unit.named(name, Function) if "friend" in it.specifiers or not class_of_method(it, unit))
+    return [it for it in free if any(taken and taken.name in names for taken in parameter_types(it, unit))]
+
+
+def _lifetime(variable: Variable, unit: Unit) -> Iterator[Call]:
+    held = variable_type(variable, unit)
+    for known in lineage(held.owner, unit) if held and held.owner else []:
+        conversions = tuple(it for it in known.methods if it.name_node.type == "operator_cast")
+        yield from [Call(variable.name_node, "operator", conversions, certain=False)] if conversions else []
+    if variable.is_pointer or variable.is_reference or variable.memory_space:
+        return
+    value = variable.value
+    if variable.is_parameter or (value and not value.type.endswith("_list")):  # a copy, which may be left out
+        made = _construction(variable.name_node, held, [value or variable.name_node], unit)
+        yield from (it._replace(certain=it.certain and "~" in it.name and not variable.is_parameter) for it in made)
+    else:
+        element = held._replace(depth=0) if held and variable.dimensions else held
+        yield from _construction(variable.name_node, element, value.children if value else [], unit)
+
+
+def _construction(
+    site: Span, made: ValueType | None, arguments: Sequence[Node] | None, unit: Unit, seen: tuple[Class, ...] = ()
+) -> Iterator[Call]:
+    """The constructor, for these arguments if they are known, and the destructor."""
+    if made is None:
+        yield Call(site, _CONSTRUCTION, dependent=True)
+    elif made.owner and not made.depth and made.owner not in seen:
+        constructors = made.owner.constructors
+        if arguments is not None:
+            given = [type_of(it, unit) for it in arguments]
+            constructors = best_overloads([it for it in constructors if it.accepts(len(given))], given, unit)
+            if given == [made]:
+                constructors = [it for it in constructors if parameter_types(it, unit) == given]
+        destructors = [it for it in made.owner.methods if it.name.startswith("~")]
+        for functions in filter(None, (constructors, destructors)):
+            yield Call(site, functions[0].name, tuple(functions))
+        for _, part in _parts(made.owner, unit):  # what the implicit members do
+            for call in _construction(site, part, [], unit, (*seen, made.owner)):
+                if not (destructors if "~" in call.name else constructors):
+                    yield call._replace(certain=call.certain and (arguments == [] or "~" in call.name))
+    elif not made.is_built_in and not made.owner and "::" in made.name:
+        yield Call(site, f"{made.name}::{made.name.rpartition('::')[2]}")
+
+
+def _parts(owner: Class, unit: Unit) -> list[tuple[str, ValueType]]:
+    """The bases, and the members that are held by value."""
+    parts = [(base.path[-1], named_type(base, unit)) for base in owner.bases]
+    parts += [(it.name, named_type(it.type, unit)) for it in owner.fields if not (it.is_pointer or it.is_reference)]
+    return [(name, held) for name, held in parts if held]
+
+
+def _calls_for_parts(function: Function, unit: Unit) -> Iterator[Call]:
+    destroys = function.name.startswith("~")
+    if not (destroys or function.is_constructor) or not (owner := class_of_method(function, unit)):
+        return
+    listed = {it.children[0].path[-1]: it for it in function.node.find("field_initializer") if it.children}
+    if own := listed.get(owner.name):
+        yield from _construction(own, ValueType(owner.name, 0, owner), own.children[-1].children, unit)
+    for name, part in _parts(owner, unit):
+        entry = listed.get(name)
+        default = next((it.value for it in owner.fields if it.name == name), None)
+        given = entry.children[-1] if entry else default
+        arguments = [] if given is None else given.children if given.type.endswith("_list") else [given]
+        made = _construction(entry or function.name_node, part, arguments, unit)
+        yield from (call for call in made if ("~" in call.name) == destroys)
+    for field in [] if destroys else owner.fields:
+        yield from calls_in(field.value, unit) if field.value and field.name not in listed else []
+
+
+@lru_cache(maxsize=8192)
+def names_around(code: Span, unit: Unit) -> frozenset[str]:
+    """The words of some code, and those that declare their types: every type that a template could be given there."""
+    names = list(dict.fromkeys(re.findall(r"\b[A-Za-z_]\w*", code.code)))
+    seen = set(names)
+    for name in names:
+        new = _declaring_words(name, unit) - seen
+        names += new
+        seen |= new
+    return frozenset(seen)
+
+
+@lru_cache(maxsize=65536)
+def _declaring_words(name: str, unit: Unit) -> frozenset[str]:
+    spans: list[Span] = [macro.body for macro in unit.macros.get(name, ())]
+    for owner in unit.named(name, Class):
+        spans += [*owner.bases, *(field.head for field in owner.fields)]
+    for variable in unit.named(name, Variable):
+        if isinstance(variable, Alias):
+            spans.append(variable.node)
+        elif not (variable.is_local or variable.is_parameter or variable.owner):
+            spans.append(variable.head)
+    spans += [function.head for function in unit.named(name, Function)]
+    return frozenset(word for span in spans for word in re.findall(r"\b[A-Za-z_]\w*", span.code))

@@ -1,0 +1,1 @@
+float curve(float x) { return x * x; }

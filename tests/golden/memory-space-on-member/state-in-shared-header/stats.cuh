@@ -1,0 +1,3 @@
+struct Stats {
+    static __device__ int hits;
+};

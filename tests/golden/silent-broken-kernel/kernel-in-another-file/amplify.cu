@@ -1,0 +1,3 @@
+__host__ __device__ float gain(float x);
+
+__global__ void amplify(float *v) { *v = gain(*v); }
