@@ -22,6 +22,9 @@ from nvwrap.rules.model import Finding
 from nvwrap.rules.registry import Rule, all_rules
 from nvwrap.toolchain.records import last_build
 
+# What a pasted message may have lost from its front.
+_LEADS = ("message.cu(1): error: ", "nvcc fatal   : ", "ptxas error   : ", "nvlink error   : ")
+
 
 @click.command("explain")
 @click.argument("words", nargs=-1, metavar="[RULE | CODE | MESSAGE | LOG | -]")
@@ -70,9 +73,10 @@ def _explain_message(text: str, format_: str) -> None:
     from nvwrap.cli.logs import findings_of_log
 
     findings = findings_of_log(os.fsencode(text))
-    if not any(finding.rule for finding in findings) and "\n" not in text:  # it may lack its file and line
-        bare = findings_of_log(os.fsencode(f"message.cu(1): error: {text.removeprefix('error: ')}"))
-        findings = [replace(it, file=None, line=None) for it in bare if it.rule] or findings
+    if not any(finding.rule for finding in findings) and "\n" not in text:
+        guesses = (findings_of_log(os.fsencode(lead + text.removeprefix("error: "))) for lead in _LEADS)
+        bare = [replace(it, file=None, line=None) for guess in guesses for it in guess]
+        findings = [it for it in bare if it.rule][:1] or findings or (bare[:1] if rules_for_message(text) else [])
     if not findings:
         raise unknown_rule(text)
     _show_findings(findings, format_)

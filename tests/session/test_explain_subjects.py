@@ -30,6 +30,8 @@ def explain(*words):
         ("dynamic initialization is not supported for a __constant__ variable", "dynamic-initialization"),
         ('main.cu(4): error: identifier "FLT_MAX" is undefined', "missing-include"),
         ('identifier "FLT_MAX" is undefined', "missing-include"),
+        ("Unsupported gpu architecture 'compute_35'", "arch-removed"),
+        ('identifier "foo" is undefined', None),
     ],
 )
 def test_a_code_a_name_or_a_pasted_message_leads_to_its_rule(subject, rule):
