@@ -102,7 +102,7 @@ class Lambda:
             variable = meanings[0] if len(meanings) == 1 else None
             if not function or not isinstance(variable, Variable) or isinstance(variable, Alias):
                 continue
-            is_automatic = not variable.specifiers & {"static", "extern", "constexpr"}
+            is_automatic = not variable.specifiers & {"static", "extern"}
             if is_automatic and variable.name_node in function.node and variable.name_node not in self.node:
                 found.setdefault(variable, []).append(use)
         return found

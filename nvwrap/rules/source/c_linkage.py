@@ -5,7 +5,7 @@ from nvwrap.rules.build import Build
 from nvwrap.rules.edits import remove_word
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
-from nvwrap.rules.source.linker_symbols import UNDEFINED, Lookup, Symbol, compiles_of, has_c_linkage
+from nvwrap.rules.source.linker_symbols import UNDEFINED, Lookup, Symbol, has_c_linkage, is_left_out
 from nvwrap.source.declarations import Function
 from nvwrap.source.file import Edit
 from nvwrap.source.unit import Unit
@@ -22,7 +22,7 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
     if not definitions or any(_is_c(it, lookup.unit) != symbol.is_mangled for it in definitions):
         return None
     definition = definitions[0]
-    if _is_left_out(definition, build):
+    if is_left_out(definition, build):
         return None
     name, file = definition.name, definition.source.path.name
     labels = lookup.use_label(f"looked up by its {'mangled' if symbol.is_mangled else 'plain'} name", definition)
@@ -43,17 +43,6 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
 def _is_plain(function: Function) -> bool:
     hidden = function.specifiers & {"static", "inline"} or function.in_unnamed_namespace
     return function.runs_on_host and not (hidden or function.template or function.scope)
-
-
-def _is_left_out(definition: Function, build: Build) -> bool:
-    """A .cu file that no recorded call compiled, in a link whose every input is accounted for."""
-    if not build.record or not build.command or compiles_of(definition.source, build):
-        return False
-    known = {*build.command.sources, *(output for it in build.objects for output in it.outputs)}
-    libraries = [
-        it for it in build.command.values("-l") if not it.startswith(("cu", "nv")) and it not in ("m", "pthread")
-    ]
-    return not libraries and known.issuperset(map(build.command.path, build.command.inputs))
 
 
 def _seen_with(function: Function, unit: Unit) -> list[Function]:

@@ -180,21 +180,24 @@ def _into_bodies(guard: Guard, entities: list[Entity]) -> list[Edit]:
     edits = [opening.span.delete(), closing.span.delete()]
     for function in entities:
         body = function.body if isinstance(function, Function) else None
-        if not body or not function.type or function.type.text != "void" or function.declarator.text.startswith("*"):
+        if (
+            not body
+            or not body.children
+            or not function.type
+            or function.type.text != "void"
+            or function.declarator.text.startswith("*")
+        ):
             return []
         first, last = Span(body.source, body.start, body.start + 1), Span(body.source, body.end - 1, body.end)
         rest = Span(body.source, first.end, body.source.line(first.line).end)
         test = opening.span.text.strip()
+        gap = Span(body.source, first.end, rest.end - len(rest.text.lstrip()))
+        is_crowded = bool(rest.code.strip()) or "/*" in rest.text
         edits.append(
-            first.insert_after(f"\n{test}\n")
-            if rest.code.strip() or "/*" in rest.text
-            else rest.insert_after(f"\n{test}")
+            gap.replace(f"\n{test}\n{function.node.indent}    ") if is_crowded else rest.insert_after(f"\n{test}")
         )
-        edits.append(
-            body.source.line(last.line).insert_before("#endif\n")
-            if last.starts_line
-            else last.insert_before("\n#endif\n")
-        )
+        before = Span(body.source, body.start + len(body.text[:-1].rstrip()), last.start)
+        edits.append(before.replace(f"\n#endif\n{function.node.indent}"))
     return edits if entities else []
 
 

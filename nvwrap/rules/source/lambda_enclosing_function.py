@@ -172,6 +172,8 @@ def deduced(error: Diagnostic, build: Build) -> Finding | None:
 def others(error: Diagnostic, build: Build) -> Finding | None:
     if "extended" not in error.message or "lambda" not in error.message or "__global__" in error.message:
         return None
+    if '("lambda [' in error.message and "captured" in error.message:  # a host lambda, which needs an annotation
+        return None
     fault, remedy = next(pair for phrase, pair in _OTHERS.items() if phrase in error.message)
     names = [f" (`{it}`)" for it in quoted(error.message)[:1] if "operator" not in it and len(it) < 80]
     labels = _labels(lambda_at(build.site(error), build))

@@ -5,7 +5,8 @@ from nvwrap.rules.build import Build
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
 from nvwrap.rules.source.lambda_captures import by_value, containers
-from nvwrap.rules.source.lambda_messages import CLOSURE_IN_KERNEL, FLAG, NEEDS_FLAG, defined_at, follow_ons
+from nvwrap.rules.source.lambda_messages import CLOSURE_IN_KERNEL, FLAG, NEEDS_FLAG, defined_at, follow_ons, lambda_at
+from nvwrap.source.declarations import Variable
 from nvwrap.source.lambdas import Lambda, lambdas_in
 
 _WHY = "A lambda belongs to the side of the function that it is written in, here the host, unless it is annotated."
@@ -40,6 +41,47 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
     return Finding(
         title, explanation, labels, fixes, cause=place and (build.cwd / str(place.file), place.line), diagnostics=later
     )
+
+
+@rule('A type local to a function ("lambda [')
+def captured(error: Diagnostic, build: Build) -> Finding | None:
+    if "captured by an extended" not in error.message:
+        return None
+    site = build.site(error)
+    user = lambda_at(site, build)
+    plain = [it for variable in (user.captured if user else ()) if (it := _held_by(variable, build)) and it.is_plain]
+    found = next((it for it in plain if site and it.holder and site.word(it.holder.name)), next(iter(plain), None))
+    if not user or not found or not found.holder:
+        fix = advice("annotate the captured lambda `__host__ __device__` too")
+        return Finding("a device lambda captures a lambda that is not marked `__device__`", _WHY, fixes=[fix])
+    return Finding(
+        f"a device lambda captures the lambda `{found.holder.name}`, which is not marked `__device__`",
+        _WHY,
+        [Label(found.captures, "a host lambda"), Label(user.captured[found.holder][0], "used on the GPU")],
+        _annotate(found, build),
+        cause=found.node,
+    )
+
+
+@rule('__host__ function("operator()")', '__host__ function("lambda', '__host__ function("[lambda')
+def called(error: Diagnostic, build: Build) -> Finding | None:
+    """Device code calls a lambda that a global variable holds."""
+    for call in site.nodes("call_expression") if (site := build.site(error)) else ():
+        variable = build.unit.variable(call.field("function") or call)
+        if variable and (found := _held_by(variable, build)) and not found.function:
+            return Finding(
+                f"device code calls the lambda `{variable.name}`, which is written outside any function",
+                "Such a lambda, and the variable that holds it, belong to the host.",
+                [Label(found.captures, "a host lambda"), Label(call.last_name, "called on the GPU")],
+                [advice(f"make `{variable.name}` a `__host__ __device__` function, or define it inside the caller")],
+                cause=found.node,
+            )
+    return None
+
+
+def _held_by(variable: Variable, build: Build) -> Lambda | None:
+    value = variable.value
+    return Lambda(value, build.unit) if value and value.type == "lambda_expression" else None
 
 
 def _annotate(found: Lambda, build: Build) -> list[Fix]:

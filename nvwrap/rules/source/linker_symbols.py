@@ -193,6 +193,17 @@ def compiles_of(source: SourceFile, build: Build) -> list[Command]:
     return [it for it in commands if source in Unit(build.project, it.sources, it.include_folders).files]
 
 
+def is_left_out(definition: Entity, build: Build) -> bool:
+    """Whether no recorded call compiled its file, in a link whose every input is accounted for."""
+    if not build.record or not build.command or compiles_of(definition.source, build):
+        return False
+    known = {*build.command.sources, *(output for it in build.objects for output in it.outputs)}
+    libraries = [
+        it for it in build.command.values("-l") if not it.startswith(("cu", "nv")) and it not in ("m", "pthread")
+    ]
+    return not libraries and known.issuperset(map(build.command.path, build.command.inputs))
+
+
 def sources_reading(header: SourceFile, unit: Unit) -> list[SourceFile]:
     """The unit's source files that include a file, directly or not."""
     sources = [it for it in unit.files if not it.is_header and it is not header]

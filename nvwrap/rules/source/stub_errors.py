@@ -37,7 +37,7 @@ def same_cause(error: Diagnostic, build: Build) -> list[Diagnostic]:
 
     def is_debris(other: Diagnostic) -> bool:
         generated_name = "_Z" in other.message and not says(other, AMBIGUOUS)
-        return is_in_stub(other) and (generated_name or not says(other, (*AMBIGUOUS, *UNDECLARED, *HIDDEN)))
+        return generated_name or (is_in_stub(other) and not says(other, (*AMBIGUOUS, *UNDECLARED, *HIDDEN)))
 
     repeats = [at for at, it in enumerate(errors) if it.message == error.message]
     return [it for at in repeats for it in [errors[at], *takewhile(is_debris, errors[at + 1 : at + 50])]]

@@ -6,7 +6,7 @@ from nvwrap.rules.build import Build
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
 from nvwrap.rules.source.device_definitions import instantiate, is_instantiated
-from nvwrap.rules.source.linker_symbols import UNDEFINED, Lookup, Symbol
+from nvwrap.rules.source.linker_symbols import UNDEFINED, Lookup, Symbol, is_left_out
 from nvwrap.rules.wording import quoted
 from nvwrap.source.declarations import Function
 from nvwrap.source.unit import name_path
@@ -35,7 +35,7 @@ def at_link(error: Diagnostic, build: Build) -> Finding | None:
     definition = next((it for it in kernels if it.body), None)
     if not definition or not (warnings or _has_private_stubs(build)):
         return None
-    if build.record and definition.source not in build.unit.files:  # its file is not in the link at all
+    if is_left_out(definition, build):
         return None
     labels = [
         *lookup.use_label("launched here", definition),

@@ -1,0 +1,1 @@
+double seconds(void) { return 0; }

@@ -1,0 +1,3 @@
+#include "gpu.h"
+void gpu_start(int blocks) {}
+void gpu_stop() {}

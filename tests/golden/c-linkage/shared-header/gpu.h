@@ -1,0 +1,3 @@
+#pragma once
+void gpu_start(int blocks); /* asynchronous */
+void gpu_stop(void);

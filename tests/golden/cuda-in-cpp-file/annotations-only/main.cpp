@@ -1,0 +1,2 @@
+#include "vec.h"
+float f(Vec v) { return v.twice(); }

@@ -1,0 +1,2 @@
+#pragma once
+__global__ void blur(float *v) { v[threadIdx.x] /= 2; }

@@ -1,0 +1,4 @@
+#include "blur.cuh"
+void run(float *v) {
+    blur<<<1, 32>>>(v);
+}

@@ -1,0 +1,4 @@
+#pragma once
+namespace filter {
+static constexpr __device__ float taps[3] = {1, 2, 1};
+}

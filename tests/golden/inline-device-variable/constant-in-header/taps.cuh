@@ -1,0 +1,4 @@
+#pragma once
+namespace filter {
+inline constexpr __device__ float taps[3] = {1, 2, 1};
+}

@@ -1,0 +1,2 @@
+#pragma once
+inline __managed__ int hits = 0;

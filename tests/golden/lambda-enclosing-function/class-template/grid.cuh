@@ -1,0 +1,29 @@
+#pragma once
+template <class F> __global__ void each(F f) { f(threadIdx.x); }
+
+struct Extent { int cells; };
+
+template <class T> class Grid {
+public:
+    Grid(Extent extent, T *cells, T first = 1);
+    ~Grid() {
+        T *p = cells_;
+        each<<<1, 32>>>([=] __device__(int i) { p[i] = 0; });
+    }
+    void reset() { fill(0); }
+
+protected:
+    T *cells_;
+    // Sets every cell.
+    template <class U> void fill(U value);
+    int size_;
+};
+
+template <class T> Grid<T>::Grid(Extent extent, T *cells, T first) : cells_(cells) {
+    each<<<1, extent.cells>>>([=] __device__(int i) { cells[i] = first + i; });
+}
+
+template <class T> template <class U> void Grid<T>::fill(U value) {
+    T *p = cells_;
+    each<<<1, 32>>>([=] __device__(int i) { p[i] = value; });
+}

@@ -1,0 +1,4 @@
+#pragma once
+namespace sim {
+__constant__ float gains[2] = {1, 2};
+}

@@ -1,0 +1,2 @@
+void missing();
+int main() { missing(); }

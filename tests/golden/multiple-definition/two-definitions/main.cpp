@@ -1,0 +1,2 @@
+int verbose = 1;
+int main() {}

@@ -1,0 +1,2 @@
+#pragma once
+namespace anim { __device__ float ease(float t); }

@@ -1,0 +1,1 @@
+__device__ float ease(const float *t) { return *t; }

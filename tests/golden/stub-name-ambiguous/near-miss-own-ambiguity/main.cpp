@@ -1,0 +1,4 @@
+namespace a { int n; }
+int n;
+using namespace a;
+int m = n;

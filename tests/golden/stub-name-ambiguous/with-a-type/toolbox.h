@@ -1,0 +1,4 @@
+#pragma once
+namespace toolbox {
+namespace { constexpr int kBlock = 128; }
+}

@@ -1,0 +1,2 @@
+template <class T> void fill(T *v);
+int main() { fill<int>(nullptr); }

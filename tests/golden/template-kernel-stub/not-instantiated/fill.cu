@@ -1,0 +1,2 @@
+template <class T> __global__ void fill(T *v) { *v = 1; }
+template __global__ void fill<float>(float *);

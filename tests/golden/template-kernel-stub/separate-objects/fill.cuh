@@ -1,0 +1,2 @@
+#pragma once
+namespace ops { template <class T, int N> __global__ void fill(T *v); }

@@ -1,0 +1,5 @@
+#pragma once
+struct Vec {
+    float x;
+    __device__ float norm(const Vec &other, unsigned steps) const;
+};
