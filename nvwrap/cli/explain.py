@@ -15,7 +15,6 @@ from nvwrap.cli.lookup import MAX_SUGGESTIONS, rules_called, rules_for_message, 
 from nvwrap.cli.options import can_ask, encoding_option, format_option, map_option, root_option
 from nvwrap.launch import system
 from nvwrap.reports.json import document, findings_document
-from nvwrap.reports.pages import print_page, print_rule_list
 from nvwrap.reports.paths import Maps
 from nvwrap.reports.terminal import print_findings
 from nvwrap.rules.model import Finding
@@ -95,6 +94,8 @@ def _show_findings(findings: Sequence[Finding], format_: str) -> None:
 
 
 def _show_rules(rules: Sequence[Rule], format_: str, *, pages: bool) -> None:
+    from nvwrap.reports.pages import print_page, print_rule_list  # rich is slow to load, and findings do without it
+
     if format_ == "json":
         described = [
             {"rule": it.name, "family": it.family, "summary": it.summary, "page": it.page if pages else None}

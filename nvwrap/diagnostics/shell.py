@@ -14,7 +14,8 @@ _SIGNAL = r"Segmentation fault|Killed|Aborted|Illegal instruction|Bus error"
 _FAILURE = (
     rf"(?:{_SHELL})?(?P<message>(?:unable to execute )?[^\s:\"]{{1,1000}}: "
     rf"(?:{_REASON}|error while loading shared libraries: .*|out of memory allocating .*)"
-    r"|command not found: \S+|virtual memory exhausted: .*"
+    r"|\S{1,1000}: error trying to exec .*"
+    r"|Command '[^']{1,100}' not found.*|command not found: \S+|virtual memory exhausted: .*"
     r"|(?:The term )?'[^']{1,1000}' is not recognized as .*"
     rf"|(?:{_SIGNAL})(?: \(core dumped\))?|\d+ (?:{_SIGNAL}) .*)$"
 )

@@ -29,7 +29,7 @@ def lines_for(flags: Sequence[FlagEdit], build: Build, system: System) -> list[s
     settings = {it.name: line for it in [*removed, *added] if (line := _setting(it, new, system))}
     lines = list(dict.fromkeys(settings.values()))
     if gone := [word for it in removed if it.name not in settings for word in it.words]:
-        lines.append(f"# in {_NAMES[system]}, remove {shlex.join(gone)}{'' if system != 'make' else ' or its source'}")
+        lines.append(f"# in {_NAMES[system]}, remove {shlex.join(gone)}")
     if words := [word for it in added if it.name not in settings for word in it.words]:
         lines.append(_addition(words, build, system))
     return lines
@@ -38,7 +38,7 @@ def lines_for(flags: Sequence[FlagEdit], build: Build, system: System) -> list[s
 def _setting(option: Option, new: Command, system: System) -> str | None:
     if option.name in TARGET_OPTIONS:
         if system == "cmake" and (entries := cmake_architectures(new)):
-            return f'set(CMAKE_CUDA_ARCHITECTURES "{";".join(entries)}")  # in CMakeLists.txt, before project()'
+            return f'set(CMAKE_CUDA_ARCHITECTURES "{";".join(entries)}")  # in CMakeLists.txt, before the target'
         if system == "pytorch" and (entries := _torch_architectures(new)):
             return f'export TORCH_CUDA_ARCH_LIST="{";".join(entries)}"'
     if option.name == "-std" and new.standard:

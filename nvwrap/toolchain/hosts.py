@@ -14,6 +14,7 @@ from nvwrap.toolchain.releases import Release
 from nvwrap.toolchain.toolkit import Toolkit, ask
 
 _NAME = r"(?:\w+-conda-linux-gnu-)?(g\+\+|clang\+\+)(?:-?(\d{1,2}))?"
+_ANY = 10_000  # a version that every compiler is below
 _TOOLSETS = "/opt/rh/*toolset-*/root/usr/bin/g++"  # Red Hat's, which are not on PATH
 
 
@@ -50,11 +51,13 @@ def chosen_program(toolkit: Toolkit | None, ccbin: str | None, env: Mapping[str,
     return os.path.join(ccbin, default) if os.path.isdir(ccbin) else ccbin
 
 
-def supported_host(release: Release, path: str | None, *, family: str = "gcc", below: int = 10_000) -> Host | None:
-    """The newest installed compiler that a release accepts: of `family` and older than `below`, or else another."""
+def supported_host(
+    release: Release, path: str | None, *, family: str = "gcc", newest: int | None = None
+) -> Host | None:
+    """The newest installed compiler that a release accepts: of `family` up to `newest`, or else of another."""
     named = list(_named_compilers(path))
     for kind in dict.fromkeys([family, "gcc", "clang"]):
-        limit = min(release.host_limit(kind) or 0, below - 1 if kind == family else 10_000)
+        limit = min(filter(None, [release.host_limit(kind), newest if kind == family else None]), default=_ANY)
         programs = [program for program, its, number in named if its == kind and number <= limit]
         hosts = [host for program in programs if (host := identify(program, path))]
         if fitting := [host for host in hosts if host.family == kind and host.number <= limit]:

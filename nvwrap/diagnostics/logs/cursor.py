@@ -17,7 +17,10 @@ _AT_COLON = re.compile(
     r"|Permission|[Cc]annot |out of memory|FAILURE|[^\0-\x7f])))"
 )
 _AT_TAB = re.compile(r"\t(?:(?<=rror\t)|(?<=MSB\d{4}\t)|(?:C|LNK|MSB)\d{4}\t|(?<=[^\0-\x7f]\t)|(?<=ehler\t|rreur\t))")
-_WORDS = "CMake Error|Build FAILED|completed with exit code|is not recognized as|Segmentation fault|Killed|[std|："
+_WORDS = (
+    "CMake Error|Build FAILED|completed with exit code|is not recognized as|' not found, |Segmentation fault|Killed"
+    "|[std|："
+)
 
 
 class Cursor:

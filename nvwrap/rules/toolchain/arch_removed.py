@@ -41,7 +41,9 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
         else f"if the program must run on that GPU, build with an older toolkit, such as CUDA {rows()[-1].version}"
     )
     explanation = _explanation(found, release)
-    title = f"CUDA {removed_in} removed the GPU target {target}" if removed_in else f"{release} has dropped {target}"
+    title = (
+        f"CUDA {removed_in} removed the GPU target {target}" if removed_in else f"{found.release} has dropped {target}"
+    )
     if (here := local_target(build)) and here.number == target.number:
         return finding(title, f"{explanation} This machine's GPU is one: code for another target would not run.", keep)
     return finding(title, explanation, _without_it(found, release, build, here), keep)
@@ -74,9 +76,10 @@ def _without_it(found: Rejected, release: Release, build: Build, here: Target | 
     if named > gone:
         return flag_fix(build, f"drop {names}; {cost}", "review", _dropping(gone, wanted, release))
     new = here if here and here in release.targets else release.targets[0]
-    *others, last = sorted(wanted, key=lambda request: (bool(request.ptx), request.arch))
-    flags = [FlagEdit.remove(it.option) for it in others if it.option != last.option]
-    flags.append(FlagEdit(last.option.words, renumbered(last.option, dict.fromkeys(gone, new))))
+    # One option of each shape stays, so that the program has machine code and PTX as before.
+    kept = {(bool(it.machine), bool(it.ptx)): it.option for it in sorted(wanted, key=lambda it: it.arch)}.values()
+    changes = dict.fromkeys(gone, new)
+    flags = [FlagEdit(it.option.words, renumbered(it.option, changes) if it.option in kept else ()) for it in wanted]
     whose = ", this machine's GPU," if new == here else ""
     return flag_fix(build, f"build for {new}{whose} instead of {names}; {cost}", "review", flags)
 

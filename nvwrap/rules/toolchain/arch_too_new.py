@@ -22,7 +22,7 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
     if not (found := rejected(error, build, "too new")):
         return None
     target, release = found.target, found.release
-    newest = f" Its newest target is sm_{release.targets[-1].number}." if release.targets else ""
+    newest = f" {release} stops at sm_{release.targets[-1].number}." if release.targets else ""
     if not (first := first_with_target(target)):
         return finding(
             f"{release} does not know the GPU target {found.name}",
@@ -74,6 +74,9 @@ def _replacements(release: Release, build: Build) -> list[FlagEdit]:
         arch = changes.get(request.arch, request.arch)
         if all(old.number == new.number for old, new in changes.items()):
             flags.append(FlagEdit(request.option.words, renumbered(request.option, changes)))
+        elif kept := [str(it) for it in request.machine if it not in changes]:
+            value = f"arch={arch.compute},code=[{','.join(kept)},{arch.compute}]"
+            flags.append(FlagEdit.set_value(request.option, value))
         else:
             flags.append(FlagEdit(request.option.words, () if arch in embedded else ptx_only(request.option, arch)))
             embedded.add(arch)

@@ -9,7 +9,7 @@ from nvwrap.rules.build import Build
 from nvwrap.rules.model import Finding, advice
 from nvwrap.rules.registry import rule
 from nvwrap.rules.toolchain.host_compiler_missing import NATIVE_TOOLS
-from nvwrap.rules.toolchain.remedies import file_name, finding, release_of
+from nvwrap.rules.toolchain.remedies import file_name, finding, is_said_of_nvcc, release_of
 from nvwrap.rules.wording import quoted
 
 _REPORT = "try a newer toolkit; if it crashes too, cut the source down and report it to NVIDIA"
@@ -19,7 +19,7 @@ _REPORT = "try a newer toolkit; if it crashes too, cut the source down and repor
 def check(error: Diagnostic, build: Build) -> Finding | None:
     if error.tool not in ("nvcc", "sh") or re.search(r"signal (?:1|2|9|15)\b", error.message):
         return None
-    if error.tool == "sh" and (not build.record or build.record.command.has("-run")):  # it may be the user's program
+    if error.tool == "sh" and not is_said_of_nvcc(error, build):
         return None
     program = file_name(next(iter(quoted(error.message)), "").strip('"')) or "one of nvcc's programs"
     is_64_bit = re.search(r"(?i)Hostx\d\d[/\\]+x64|x64 Native Tools|initialized for: 'x64'", build.output)

@@ -9,17 +9,19 @@ from nvwrap.rules.build import Build
 from nvwrap.rules.build_systems import system_of
 from nvwrap.rules.model import Finding, advice
 from nvwrap.rules.registry import rule
-from nvwrap.rules.toolchain.remedies import finding
+from nvwrap.rules.toolchain.remedies import errors_where, finding, is_said_of_nvcc
 
 _FEWER_JOBS = {"pytorch": "MAX_JOBS=2", "setuptools": "MAX_JOBS=2", "cmake": "cmake --build . -j2", "msbuild": "/m:2"}
 
 
 @rule("signal 9", "Killed", "ut of memory", "Memory allocation failure", "virtual memory exhausted", "C1060", "C1002")
 def check(error: Diagnostic, build: Build) -> Finding | None:
-    is_compilers = error.tool in ("nvcc", "ptxas", "nvlink", "msvc") or re.search(
-        r"cc1plus|^Killed|^out of", error.message
-    )
-    if not is_compilers:
+    is_compilers = error.tool in ("nvcc", "ptxas", "nvlink", "msvc", "cudafe++") or "cc1plus" in error.raw
+    if not is_compilers and not (
+        error.tool == "sh" and (is_said_of_nvcc(error, build) or "cpp_extension" in build.output)
+    ):
+        return None
+    if error.line and error.tool == "cudafe++" and not error.fatal:  # such as a static_assert with these words
         return None
     targets = {target for target, _ in build.command.targets} if build.command else set()
     threads = build.command.value("-t") if build.command else None
@@ -31,4 +33,5 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
         advice(f"run fewer jobs at once, as with {_FEWER_JOBS.get(system_of(build) or '', 'make -j2')}"),
         advice("drop --threads, which compiles the targets at once") if threads not in (None, "1") else None,
         advice(f"build for your own GPU only, not for {len(targets)} targets") if len(targets) > 1 else None,
+        claims=errors_where(build, lambda it: "' died " in it.message),
     )

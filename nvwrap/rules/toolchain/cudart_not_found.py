@@ -23,14 +23,15 @@ _CORE_CALL = r"\b(?:__cudaRegisterFatBinary|cudaMalloc|cudaFree|cudaMemcpy|cudaG
 
 
 def _library(error: Diagnostic) -> str | None:
-    found = re.search(
-        r"(?:cannot find|unable to find library|library not found:?) (?:-l)?(\w+)(?![\w./])", error.message
-    )
-    found = found or (re.search(r"\W(\w+)\.lib\W", error.message) if error.code in ("LNK1181", "LNK1104") else None)
-    return found[1] if found and error.tool in ("ld", "msvc") else None
+    """ld's sentence may be in any language."""
+    if error.code in ("LNK1181", "LNK1104"):
+        found = re.search(r"\W(\w+)\.lib\W", error.message)
+    else:
+        found = re.search(r"(?<![\w-])-l(\w+)(?![\w./])", error.message) if error.tool == "ld" else None
+    return found[1] if found else None
 
 
-@rule("cannot find -l", "unable to find library", "library not found", "LNK1181", "LNK1104")
+@rule(" -lcu", " -lnv", " -lnpp", " -lnccl", "LNK1181", "LNK1104")
 def check(error: Diagnostic, build: Build) -> Finding | None:
     name = _library(error) or ""
     library = library_named(name)
@@ -97,10 +98,7 @@ def _on_this_machine(name: str, build: Build) -> tuple[str, Fix] | None:
 @rule("undefined reference", "undefined symbol", "LNK2019", "LNK2001", last_resort=True)
 def not_linked(error: Diagnostic, build: Build) -> Finding | None:
     """A single missing function may be one that this release lacks. Without the runtime, the oldest are missing too."""
-    if not re.search(_RUNTIME_CALL, error.message):
-        return None
-    errors = errors_where(build, lambda it: re.search(_RUNTIME_CALL, it.message))
-    if not any(re.search(_CORE_CALL, it.message) for it in errors):
+    if not re.search(_CORE_CALL, error.message) or not re.search(_RUNTIME_CALL, error.message):
         return None
     how = (
         "add cudart.lib to the linker's inputs"
@@ -111,5 +109,16 @@ def not_linked(error: Diagnostic, build: Build) -> Finding | None:
         "the program is linked without the CUDA runtime",
         "nvcc adds it by itself, unless it is given -cudart none. Any other linker has to be told.",
         advice(f"link with nvcc, or {how}; in CMake, link the target to CUDA::cudart"),
-        claims=errors,
+        claims=errors_where(build, lambda it: re.search(_RUNTIME_CALL, it.message)),
+    )
+
+
+@rule("Could NOT find CUDA", "Unable to find cudart")
+def cmake(error: Diagnostic, build: Build) -> Finding | None:
+    if error.tool != "cmake" or not re.search(r"missing: CUDA_CUDART|cudart library", error.message):
+        return None
+    return finding(
+        "CMake found nvcc, but not the CUDA runtime",
+        "It looks for libcudart.so in the toolkit that nvcc belongs to. That toolkit is incomplete.",
+        advice("install cuda-cudart-dev (conda, apt, dnf), or set CUDAToolkit_ROOT to a whole toolkit"),
     )

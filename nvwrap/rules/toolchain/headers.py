@@ -10,7 +10,7 @@ from nvwrap.rules.model import Fix, advice
 from nvwrap.rules.toolchain.remedies import flag_fix, short
 from nvwrap.toolchain.command import FlagEdit
 
-PHRASES = ("No such file", "file not found", "C1083", ".h: ", ".cuh: ", "nv/target: ")
+PHRASES = ("No such file", "file not found", "C1083", ".h: ", ".h：", ".cuh: ", "nv/target: ")
 _NAME = r"[\w./\\+-]{1,200}"
 
 
@@ -18,7 +18,7 @@ def missing_header(error: Diagnostic) -> str | None:
     if error.code == "C1083":
         found = re.search(rf"({_NAME})['\"”»]?\s?: No such file", error.message)
     elif error.tool in ("gcc", "clang") and (error.fatal or error.line):
-        found = re.match(rf"({_NAME}): \S|'({_NAME})' file not found", error.message)
+        found = re.match(rf"({_NAME})(?:: |：)\S|'({_NAME})' file not found", error.message)
     else:
         return None
     return (found[1] or found[2]).replace("\\", "/") if found else None
@@ -36,10 +36,6 @@ def include_fix(folder: str, build: Build, assumption: str = "") -> Fix:
 
 
 def toolkit_include_path(error: Diagnostic, target: str, subfolder: str = "") -> Fix:
-    is_msvc = error.code == "C1083"
-    flag = (
-        f'/I"%CUDA_PATH%\\include{subfolder}"'.replace("include/", "include\\")
-        if is_msvc
-        else f'-I"$CUDA_HOME/include{subfolder}"'
-    )
+    folder = f"/include{subfolder}"
+    flag = '/I"%CUDA_PATH%' + folder.replace("/", "\\") + '"' if error.code == "C1083" else f'-I"$CUDA_HOME{folder}"'
     return advice(f"add the toolkit's include directory, {flag}; in CMake, link the target to {target}")

@@ -47,8 +47,9 @@ def not_there(error: Diagnostic, build: Build) -> Finding | None:
     return finding(
         title,
         f"nvcc needs one for every call. {why}",
-        switch_host(build, family, release_of(build).host_limit(family)),
-        advice(f"or install {short(program)}") if option and is_compiler and "denied" not in error.message else None,
+        switch_host(build, family, release_of(build).host_limit(family))
+        if build.record or not option
+        else advice("name an installed compiler with -ccbin"),
     )
 
 
@@ -75,7 +76,7 @@ def script_failed(error: Diagnostic, build: Build) -> Finding | None:
     )
 
 
-@rule("Visual Studio configuration file", "Host compiler targets unsupported OS", "Cannot find supported Microsoft")
+@rule("Visual Studio configuration file", "Host compiler targets unsupported OS")
 def no_x64_tools(error: Diagnostic, build: Build) -> Finding | None:
     return finding(
         "nvcc cannot find Visual Studio's 64-bit tools",

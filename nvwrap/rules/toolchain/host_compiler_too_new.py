@@ -11,7 +11,7 @@ from nvwrap.rules.registry import rule
 from nvwrap.rules.toolchain.host_choice import host_in_use, msvc_in, older_toolset, switch_host
 from nvwrap.rules.toolchain.remedies import errors_where, finding, release_of, toolkit_from
 from nvwrap.rules.toolchain.two_toolkits_mixed import is_foreign_header
-from nvwrap.toolchain.releases import Release, first_release, first_with_host, rows
+from nvwrap.toolchain.releases import Release, first_with_host, rows
 from nvwrap.toolchain.toolkit import Version
 
 _OVERRIDE = "-allow-unsupported-compiler only removes the check: the compiler's own headers then tend to fail."
@@ -23,7 +23,7 @@ def gcc_or_clang(error: Diagnostic, build: Build) -> Finding | None:
     if is_foreign_header(error.file, build):
         return None
     family, release = "gcc" if "GNU" in error.message else "clang", release_of(build)
-    stated = re.search(r"later than (\d+)|less than (\d+)", error.message)
+    stated = re.search(r"(?:later than|gcc(?= 4\.\d and up)) (\d+)|less than (\d+)", error.message)
     limit = (int(stated[1]) if stated[1] else int(stated[2]) - 1) if stated else None
     limit = release.host_limit(family) if build.toolkit or not limit else limit
     host = host_in_use(build)
@@ -40,7 +40,7 @@ def gcc_or_clang(error: Diagnostic, build: Build) -> Finding | None:
 
 @rule("is greater than the maximum required version by CUDA", "is greater than the maximum version allowed by CUDA")
 def pytorch(error: Diagnostic, build: Build) -> Finding | None:
-    said = re.search(r"version of (\S{1,300}) \((\d+)[\d.]*\).* by CUDA (\d+)\.(\d+)", error.message)
+    said = re.search(r"version of (\S{1,300}) \((\d+)[\d.]{0,20}\).{0,200} by CUDA (\d+)\.(\d+)", error.message)
     if not said:
         return None
     family, release = "clang" if "clang" in said[1] else "gcc", Release(Version(int(said[3]), int(said[4])))
@@ -51,7 +51,7 @@ def pytorch(error: Diagnostic, build: Build) -> Finding | None:
     )
 
 
-@rule("unsupported Microsoft Visual Studio version")
+@rule("unsupported Microsoft Visual Studio version", "cannot find a supported version of Microsoft")
 def msvc(error: Diagnostic, build: Build) -> Finding | None:
     release, number = release_of(build), msvc_in(build.output)
     years = re.findall(r"\b20\d\d\b", error.message.partition(" supported!")[0])
@@ -81,11 +81,9 @@ def standard_library(error: Diagnostic, build: Build) -> Finding | None:
     if not (needed := re.search(r"expected CUDA (\d+)\.(\d+)", error.message)):
         return None
     first, release = Version(int(needed[1]), int(needed[2])), release_of(build)
-    before = [row.host_limits["msvc"] for row in rows() if row.version < first]
     number = msvc_in(error.file or "")
-    limit = release.host_limit("msvc") or (
-        before[-1] if before and first_release(lambda it: it.version >= first) else None
-    )
+    older = [row.host_limits["msvc"] for row in rows() if row.version < first]
+    limit = release.host_limit("msvc") or max(older, default=None)
     return finding(
         f"{f'MSVC {number / 100:.2f}' if number else 'this MSVC'} is too new for {release}",
         f"Its standard library refuses any CUDA before {first}, whatever -allow-unsupported-compiler says.",

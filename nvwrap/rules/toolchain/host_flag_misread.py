@@ -12,6 +12,7 @@ from nvwrap.rules.toolchain.remedies import finding, flag_fix, short
 from nvwrap.rules.wording import quoted
 from nvwrap.toolchain.command import FlagEdit
 
+_ALL = "-Werror=all-warnings"
 _NVCC_KINDS = ("all-warnings", "cross-execution-space-call", "reorder", "default-stream-launch", "missing-launch")
 
 
@@ -29,17 +30,13 @@ def werror(error: Diagnostic, build: Build) -> Finding | None:
             "nvcc's takes only a few kinds, such as all-warnings, and it is never handed on.",
             flag_fix(build, f"write -Xcompiler=-Werror={short(value)}", "safe", flags),
         )
-    # The swallowed word is left out of the edit, since in a build file it seldom stands next to the flag.
-    is_only = len(options) == 1
-    swallowed = [it for it in options if (it.value or "") == value]
-    flags = [
-        FlagEdit(it.words[:1] if is_only else it.words, ("-Werror=all-warnings", *it.words[1:] * (not is_only)))
-        for it in swallowed
-    ]
+    flags = [FlagEdit(it.words, (_ALL, *it.words[1:])) for it in options if (it.value or "") == value]
+    if len(options) == 1:  # the flag alone can be found in a build file, where the swallowed word is seldom next to it
+        flags = [FlagEdit(flag.old[:1], (_ALL,)) for flag in flags]
     return finding(
         f"`-Werror` swallowed the next argument, `{short(value)}`" if value else "`-Werror` has no value",
         "Unlike gcc's, nvcc's -Werror takes a value. For the host compiler's warnings alone, use -Xcompiler=-Werror.",
-        flag_fix(build, "write -Werror=all-warnings", "safe", flags),
+        flag_fix(build, f"write {_ALL}", "safe", flags),
     )
 
 

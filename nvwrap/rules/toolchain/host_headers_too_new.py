@@ -51,16 +51,18 @@ def known_sign(error: Diagnostic, build: Build) -> Finding | None:
 
 @rule("", last_resort=True)
 def unsupported_compiler(error: Diagnostic, build: Build) -> Finding | None:
-    """Any error in a system header counts, unless the user's template led there or the compiler is supported."""
+    """A first error in a system header counts, unless a template led there or the compiler is supported."""
     if error.tool != "cudafe++" or not _is_in_host_header(error) or is_glibc_clash(error, build):
         return None
     first = next(it for it in build.diagnostics if it.severity == "error")
-    if any(note.kind == "instantiation" for note in error.notes) or not _is_in_host_header(first):
+    if error is not first or any(note.kind == "instantiation" for note in error.notes):
         return None
     family, number = _host(error, build)
     limit = release_of(build).host_limit(family)
     is_unsupported = number > limit if number and limit else bool(_overrides(build))
-    return _finding(error, build, 0) if is_unsupported else None
+    # gcc's vector intrinsics keep outrunning nvcc, even within a version that it supports.
+    is_intrinsic = file_name(error.file).endswith("intrin.h") and "expected a" not in error.message
+    return _finding(error, build, 0) if is_unsupported or is_intrinsic else None
 
 
 def _overrides(build: Build) -> list[FlagEdit]:

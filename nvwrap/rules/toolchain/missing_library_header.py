@@ -27,6 +27,12 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
     header = missing_header(error) or ""
     if re.fullmatch(_SAMPLES, header):
         return _from_the_samples(header, build)
+    if re.fullmatch(r"cutil(?:_inline|_math)?\.h", header):
+        return finding(
+            f"{header} belongs to the samples of CUDA 4 and older",
+            "No toolkit includes it, and NVIDIA's samples dropped it with CUDA 5.",
+            advice("use helper_cuda.h (checkCudaErrors) and helper_math.h from github.com/NVIDIA/cuda-samples"),
+        )
     if not header.endswith(".h") or not (library := library_named(header[:-2])):
         return None
     title = f"{header} belongs to {library.name}, which was not found"

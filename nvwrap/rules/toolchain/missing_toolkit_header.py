@@ -19,7 +19,7 @@ _RUNTIME = (
 )
 # Only CCCL's entry points: another name under thrust/ or cub/ may be misspelled, or removed.
 _CCCL = (
-    r"nv/target|cub/cub\.cuh|cuda/(?:std/(?:type_traits|utility|atomic|tuple|array|limits|complex|cstdint)|atomic)"
+    r"nv/target|cub/(?:cub|(?:block|warp|device)/\w+)\.cuh|cuda/(?:std/(?:type_traits|utility|atomic|tuple|array|limits|complex|cstdint)|atomic)"
     r"|thrust/(?:version|complex|device_vector|host_vector|device_ptr|sort|reduce|scan|copy|execution_policy|pair)\.h"
 )
 _ADDED_IN = {"cuda_bf16.h": (11, 0), "cuda_fp8.h": (11, 8), "cuda_fp6.h": (12, 8), "cuda_fp4.h": (12, 8)}
@@ -58,6 +58,8 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
 
 
 def _cccl(header: str, error: Diagnostic, build: Build) -> Finding | None:
+    if header.startswith("cub/") and build.version and build.version.major < 11:
+        return finding("CUB came with CUDA 11.0", "This toolkit is older.", advice("upgrade, or add a copy with -I"))
     if build.toolkit and (build.toolkit.header("cccl/thrust/version.h") or build.toolkit.header("thrust/version.h")):
         return None
     moved = "CUDA 13 keeps it in include/cccl, which only nvcc adds by itself."

@@ -18,6 +18,7 @@ _INSTALL = "if there is no toolkit, install NVIDIA's; a second one from the dist
 _CMAKE = (
     "No CMAKE_CUDA_COMPILER could be found", "Failed to find nvcc", "Could not find nvcc", "Could not find `nvcc`",
     "CUDA_TOOLKIT_ROOT_DIR", "Could NOT find CUDA", "The CMAKE_CUDA_COMPILER", "CUDA Toolkit not found",
+    "Failed to detect a default CUDA architecture",
 )  # fmt: skip
 
 
@@ -43,10 +44,12 @@ def program(error: Diagnostic, build: Build) -> Finding | None:
 
 @rule(*_CMAKE)
 def cmake(error: Diagnostic, build: Build) -> Finding | None:
-    if error.tool != "cmake" or re.search("unsuitable version|is not able to compile", error.text):
+    if error.tool != "cmake" or re.search("unsuitable version|is not able to compile|missing: CUDA_CUDART", error.text):
         return None
     return finding(
-        "CMake cannot find nvcc",
+        "CMake has no nvcc that it can run"
+        if "default CUDA architecture" in error.message
+        else "CMake cannot find nvcc",
         _WHY,
         advice(
             "name it in CUDACXX or CMAKE_CUDA_COMPILER, and configure in a new build folder",

@@ -12,6 +12,8 @@ from nvwrap.rules.toolchain.remedies import finding
 from nvwrap.toolchain.command import Target
 from nvwrap.toolchain.releases import first_with_target, last_with_target
 
+_PACKAGES = {"cupy": "CuPy", "numba": "Numba", "torch": "PyTorch"}
+
 
 @rule("invalid value for --gpu-architecture")
 def check(error: Diagnostic, build: Build) -> Finding | None:
@@ -23,10 +25,7 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
     if named and (target := Target.parse(named[1])) and (first := first_with_target(target)):
         last = last_with_target(target)
         explanation += f" {target} needs CUDA {first} {f'to {last}' if last else 'or later'}."
-    package = next(
-        (name for name in ("CuPy", "PyTorch", "Numba") if name.lower().removeprefix("py") + "/" in build.output),
-        "the package",
-    )
+    package = next((name for folder, name in _PACKAGES.items() if folder in build.output), "the package")
     return finding(
         "this NVRTC does not know the GPU",
         explanation,

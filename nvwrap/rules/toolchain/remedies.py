@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Callable, Iterable, Sequence
 
 from nvwrap.diagnostics.model import Diagnostic
+from nvwrap.launch.locate import is_toolkit_binary
 from nvwrap.rules.build import Build
 from nvwrap.rules.build_systems import system_of
 from nvwrap.rules.model import Finding, Fix, Safety, advice
@@ -47,6 +48,14 @@ def errors_where(build: Build, holds: Callable[[Diagnostic], object]) -> list[Di
     return [it for it in build.diagnostics if it.severity == "error" and holds(it)]
 
 
+def is_said_of_nvcc(error: Diagnostic, build: Build) -> bool:
+    """Whether a shell's bare `Killed` or `Segmentation fault` is of the compiler, and not of the user's program."""
+    if not build.command or build.command.has("-run"):
+        return False
+    line_before = build.output.partition(f"\n{error.raw}")[0].rpartition("\n")[2]
+    return bool(build.record) or ("nvcc" in line_before and not re.search(r"&&|; ", line_before))
+
+
 def release_of(build: Build) -> Release:
     return Release(build.version, build.toolkit)
 
@@ -83,6 +92,6 @@ def _choosing(nvcc: str, home: str, build: Build) -> str:
         return f"export NVWRAP_NVCC={shlex.quote(nvcc)}"
     if system == "cmake":
         return f"cmake -DCMAKE_CUDA_COMPILER={shlex.quote(nvcc)} ...  # in a new build folder"
-    if system in ("pytorch", "setuptools") and not os.path.exists(os.path.join(home, "include", "stdio.h")):
+    if system in ("pytorch", "setuptools") and is_toolkit_binary(nvcc):
         return f"export CUDA_HOME={shlex.quote(home)}"
     return f'export PATH={shlex.quote(os.path.dirname(nvcc))}:"$PATH"'

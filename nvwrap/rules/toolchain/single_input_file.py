@@ -18,7 +18,7 @@ from nvwrap.toolchain.command import SOURCE_SUFFIXES, Command, FlagEdit
 
 _OBJECTS = (".o", ".obj", ".a", ".lib", ".so")
 _INPUTS = (*SOURCE_SUFFIXES, *_OBJECTS, ".ptx", ".cubin", ".fatbin", ".ii", ".i")
-_SLASH_FLAG = r"/(?:[DIU]\S*[=:\\]\S*|[A-Za-z][\w+-]*(?::\S+)?)"
+_SLASH_FLAG = r"/(?:[DIU][^\s=:\\]*[=:\\]\S*|[A-Za-z][\w+-]*(?::\S+)?)"
 _MAX_WORDS = 8  # of a path with spaces
 _RULE = "Every argument that does not start with a dash is an input file to nvcc."
 
@@ -54,7 +54,7 @@ def _is_slash_flag(word: str, build: Build) -> bool:
 def _msvc_flags(slashes: Sequence[str], build: Build) -> Finding:
     title = f"nvcc takes the MSVC option{'s' * (len(slashes) > 1)} {listed(map(short, slashes))} for an input file"
     title = title.replace("an input file", "input files") if len(slashes) > 1 else title
-    is_cl = on_windows(build)
+    is_cl = on_windows(build) or not build.command
     flags = []
     for word in slashes:
         is_shared = re.match(r"/[DIU].", word)

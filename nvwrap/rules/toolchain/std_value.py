@@ -24,12 +24,14 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
     options = [it for it in build.command.all("-std") if it.value == value] if build.command else []
     dialect = re.fullmatch(r"(?:(c|gnu)\+\+)?(\d\w)", value.lower())
     year = _DRAFTS.get(dialect[2], dialect[2]) if dialect else ""
+    if not value.removeprefix("c++"):
+        return finding("-std names no dialect", "The build put an empty variable there.", advice("write -std=c++17"))
     if not dialect or not year.isdecimal():
         description = "drop the flag; this assumes that it was meant for C files"
         return finding(
             f"`-std={short(value)}` names no C++ dialect",
             "nvcc compiles C++, and takes only values such as c++17. C flags need a variable of their own.",
-            flag_fix(build, description, "review", [FlagEdit.remove(it) for it in options] if value else []),
+            flag_fix(build, description, "review", [FlagEdit.remove(it) for it in options]),
         )
     release, plain = release_of(build), f"c++{year}"
     if value != plain and (2000 + int(year) in release.standards or not release.standards):
@@ -55,7 +57,7 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
         "compiler alone does not help, since nvcc's own front end has to read the code too.",
         flag_fix(build, description, "review", [FlagEdit.set_value(it, lower) for it in options])
         if lower
-        else advice("ask for an older dialect, such as -std=c++17 or -std=c++14, if the code allows"),
+        else advice(f"ask for an older dialect, such as -std=c++{max(int(year) - 3, 11)}, if the code allows"),
         toolkit_from(build, first) if first else None,
     )
 

@@ -21,8 +21,8 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
     if "tmpxft_" not in said or is_unreadable(said, build):
         return None
     is_windows = on_windows(build)
-    start = r"(?:'|output file )" if "output file" in said else r"(?:^|\s)"
-    named = re.search(rf"{start}'?([^'{'' if 'output file' in said else ' '}]{{1,1000}}?)[/\\]+tmpxft_", said)
+    named = re.search(r"output file '?([^']{1,1000}?)[/\\]+tmpxft_", said)
+    named = named or re.search(r"(?<!\S)'?([^'\s]{1,1000}?)[/\\]+tmpxft_", said)
     folder, variable = named[1] if named else "", "TEMP" if is_windows else "TMPDIR"
     state = "cannot be written to" if "Could not open" in said else "is full"
     if build.record and folder and not os.path.isdir(os.path.join(build.cwd, folder)):

@@ -77,6 +77,8 @@ def _misspelled(word: str, build: Build) -> Finding:
     from difflib import get_close_matches
 
     title = f"{release_of(build)} has no option `{short(word)}`"
+    if word == "-m32":
+        return finding(title, "CUDA 12 and later build only 64-bit code.", advice("build for 64 bits, without -m32"))
     if word.startswith("-isystem"):
         flags = [FlagEdit((word,), ("-isystem", word.removeprefix("-isystem")))]
         fix = flag_fix(build, "put a space after -isystem", "safe", flags if _option(word, build) else [])
@@ -102,8 +104,10 @@ def forwarded_to_host(error: Diagnostic, build: Build) -> Finding | None:
 
 
 @rule("expected a number", "is not defined for option", "Unsupported gpu architecture")
-def value_with_another_option(error: Diagnostic, build: Build) -> Finding | None:
+def misread_value(error: Diagnostic, build: Build) -> Finding | None:
     value = next(iter(quoted(error.message)), "")
+    if error.tool == "nvcc" and value.startswith("fc"):  # an older nvcc reads -Ofc as its -O
+        return _newer_than_toolkit(f"-O{value}", build)
     if error.tool != "nvcc" or not re.search(r"\S\s+-", value):
         return None
     args = build.command.args if build.command else ()

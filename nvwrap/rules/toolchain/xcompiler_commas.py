@@ -15,7 +15,10 @@ from nvwrap.toolchain.options import Option
 
 _SYMPTOMS = ("unrecognized", "unknown argument", "unknown warning", "with multiple files", "multiple output files")
 _HEADS = ("-Wl", "-Wa", "-Wp")
-_LIST = r"(?<![^\s,])(?:-W[lap]|-f(?:no-)?sanitize[\w-]{0,20}=[\w-]{1,40}),(?!-f|-W)\S+"
+_LIST = (
+    r"(?<![^\s,])(?:-W[lap](?:,(?!-f|-W)[^\s,]+)+"  # in `-Wl,-z,now,-fPIC`, the last flag is the compiler's again
+    r"|-f(?:no-)?sanitize[\w-]{0,20}=[\w-]{1,40}(?:,[a-z][\w-]*)+)"
+)
 
 
 @rule(*_SYMPTOMS, "No such file", "cannot find")
@@ -55,10 +58,8 @@ def _mended(option: Option) -> tuple[str, ...]:
     value = option.value or ""
     if option.name == "-Xlinker":
         return option.with_value(value.replace("-Wl,", ""))
-    # In `-Wl,-z,now,-fPIC` the linker's part ends at the next flag that can only be the compiler's.
-    lists = [re.split(r",(?=-f|-W)", found[0], maxsplit=1)[0] for found in re.finditer(_LIST, value)]
     words: list[str] = []
-    for flag in lists:
+    for flag in re.findall(_LIST, value):
         is_linkers = flag.startswith("-Wl,")
         words += [f"-Xlinker={flag[4:]}" if is_linkers else "-Xcompiler=" + flag.replace(",", r"\,")]
         value = value.replace(flag, "", 1)
