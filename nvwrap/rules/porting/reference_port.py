@@ -35,7 +35,7 @@ def explain_references(kind: str, diagnostic: Diagnostic, build: Build) -> Findi
     found = find_references(build)
     if name in KINDS and not _names_the_template(diagnostic, name, found, build):
         return None
-    messages = _messages(found, build)
+    messages, derailed = _messages(found, build), _derailed(build)
     if wider := _with_includers(build, [*found.mentions, *_calls(build)]):
         build, found = wider, find_references(wider)
     calls = _calls(build)
@@ -55,7 +55,8 @@ def explain_references(kind: str, diagnostic: Diagnostic, build: Build) -> Findi
         labels,
         [fix],
         cause=removed.files_of([*found.mentions, *calls]),
-        diagnostics=messages,
+        diagnostics=[*messages, *derailed],
+        follow_ons=[it for it in derailed if it not in messages and it is not diagnostic],
     )
 
 
@@ -98,31 +99,26 @@ def _names_the_template(diagnostic: Diagnostic, name: str, found: References, bu
 
 
 def _messages(found: References, build: Build) -> list[Diagnostic]:
-    errors = [it for it in build.diagnostics if it.severity == "error"]
     names = {it.name.text for it in found.variables}
     uses = removed.messages_at(build, [*found.mentions, *(span for name in names for span in build.unit.words(name))])
-    # After a parameter of unknown type, nvcc loses its place and reports the code that follows as nonsense.
-    derailed = next(
-        (
-            at
-            for at, it in enumerate(errors)
-            if removed.unknown_name(it, (*KINDS, *API[-2:])) and "identifier" in it.message
-        ),
-        len(errors),
-    )
     return [
         it
-        for at, it in enumerate(errors)
+        for it in build.diagnostics
         if removed.unknown_name(it, API)
         or it.message.startswith(tuple(f"{kind} is not a template" for kind in KINDS))
         or ("<error-type>" in it.text and re.search(_FETCH, it.message))
         or (it in uses and ("<error-type>" in it.text or names.intersection(re.findall(r'"(\w+)"', it.message))))
-        or (
-            at >= derailed
-            and it.tool == "cudafe++"
-            and not re.search(r'"(?:cu|__)\w+" is undefined|has no member', it.message)
-        )
     ]
+
+
+def _derailed(build: Build) -> list[Diagnostic]:
+    """After a parameter of unknown type, nvcc loses its place and reports much of what follows as nonsense."""
+    own = [it for it in build.diagnostics if it.tool == "cudafe++"]
+    first = next((it for it in own if re.match(r'identifier "(?:texture|surface)(?:Reference)?" is', it.message)), None)
+    start = next(
+        (at for at, it in enumerate(own) if first and (it.file, it.line) == (first.file, first.line)), len(own)
+    )
+    return [it for it in own[start:] if not re.search(r'"(?:cu|__)\w+" is undefined|has no member', it.message)]
 
 
 def _port(variables: list[Reference], mentions: list[Span], calls: list[Span], build: Build) -> Fix:

@@ -17,3 +17,11 @@ from nvwrap.rules.registry import rule
 )
 def texture_reference(diagnostic: Diagnostic, build: Build) -> Finding | None:
     return explain_references("texture", diagnostic, build)
+
+
+@rule("variable must have internal linkage")
+def inline_function_with_texture_parameter(diagnostic: Diagnostic, build: Build) -> Finding | None:
+    """nvcc takes such a function for a variable, and says so before it comes to the parameter."""
+    place = diagnostic.file, diagnostic.line
+    cause = next((it for it in build.saying('identifier "texture" is') if (it.file, it.line) == place), None)
+    return explain_references("texture", cause, build) if cause else None
