@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -83,26 +84,30 @@ class Unit:
         return [it for it in found if _ends_with(it.scope, scope)]
 
     def _called(self, name: str) -> Iterator[Entity]:
-        needle = "operator" if name.startswith("operator") else name
         for source in self.files:
-            if needle in source.text:
-                if source not in self._by_name:
-                    self._by_name[source] = defaultdict(list)
-                    for entity in source.entities:
-                        self._by_name[source][entity.name].append(entity)
-                yield from self._by_name[source].get(name, ())
+            yield from self._called_in(source, name)
+
+    def _called_in(self, source: SourceFile, name: str) -> list[Entity]:
+        """In the order of the text."""
+        if source not in self._by_name:
+            if ("operator" if name.startswith("operator") else name) not in source.text:
+                return []
+            self._by_name[source] = defaultdict(list)
+            for entity in sorted(source.entities, key=lambda it: it.name_node.start):
+                self._by_name[source][entity.name].append(entity)
+        return self._by_name[source].get(name, [])
 
     def resolve(self, use: Node) -> list[Entity]:
         """What a name, a member access or a call may refer to. Empty for what a library declares."""
         if use.type == "call_expression":
             use = use.field("function") or use
         *qualifiers, name = use.path
-        candidates = list(self._called(name))
         if use.type == "field_expression":
-            return self._members(use, candidates)
-        if use.type != "qualified_identifier" and (visible := [it for it in candidates if _is_visible_local(it, use)]):
-            return [max(visible, key=lambda it: it.name_node.start)]
-        candidates = [it for it in candidates if not it.is_local and not (isinstance(it, Variable) and it.is_parameter)]
+            return self._members(use, list(self._called(name)))
+        if use.type != "qualified_identifier" and (local := self._local(name, use)):
+            return [local]
+        candidates = [it for it in self._called(name) if not it.is_local]
+        candidates = [it for it in candidates if not (isinstance(it, Variable) and it.is_parameter)]
         function = function_at(use)
         around = () if use.text.startswith("::") else function.scope if function else scope_at(use)
         for depth in range(len(around), -1, -1):
@@ -113,6 +118,12 @@ class Unit:
             return [it for it in candidates if _ends_with(it.scope, qualifiers)]
         is_member = function is not None and bool(function.scope)
         return [it for it in candidates if qualifiers or is_member or not it.owner]
+
+    def _local(self, name: str, use: Node) -> Entity | None:
+        """The nearest local or parameter in sight. A big file has hundreds of one name, so search backwards."""
+        same_name = self._called_in(use.source, name) if use.source in self.files else []
+        before = same_name[: bisect_right(same_name, use.start, key=lambda it: it.name_node.start)]
+        return next((it for it in reversed(before) if _is_visible_local(it, use)), None)
 
     def _members(self, access: Node, candidates: list[Entity]) -> list[Entity]:
         members = [it for it in candidates if it.scope and not it.is_local]
