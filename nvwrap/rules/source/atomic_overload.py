@@ -11,7 +11,7 @@ from nvwrap.rules.registry import rule
 from nvwrap.rules.source.atomic_emulation import floating_body, integer_body, overload
 from nvwrap.rules.source.gated_names import ATOMIC_ADD_NEEDS, emulates_half
 from nvwrap.rules.source.includes import definitions_for
-from nvwrap.rules.source.operands import argument_types, call_at, is_in_template
+from nvwrap.rules.source.operands import argument_types, call_at, is_in_template, types_meant
 from nvwrap.rules.source.unknown_names import in_macros
 from nvwrap.rules.targets import capability, lowest_target, origin, raise_target
 from nvwrap.source.declarations import Function
@@ -91,7 +91,8 @@ def _atomic(error: Diagnostic, build: Build) -> Atomic | None:
         printed = lone[1]
     if not found or not printed:
         return None
-    types = types_named(printed, build.unit)  # of `real`, which is float or double by an #if, the one that fails
+    # Of `real`, which is float or double by an #if, take the one that fails.
+    types = types_meant(printed, error, build.unit)
     type_ = next((it for it in types if it.name not in _NATIVE[found[1]]), types[0])
     return Atomic(error, found[1], found[2] or "", printed, type_, site)
 
@@ -241,7 +242,7 @@ def _unsupported(atomic: Atomic, build: Build) -> Finding:
     else:
         hint = "update each member with an atomic of its own, or loop with atomicCAS on a value of up to 64 bits"
     fixes = [advice(hint)]
-    is_opaque = element not in INTEGERS | FLOATS | HALVES and element.endswith(("_t", "real", "Real", "type"))
+    is_opaque = element not in INTEGERS | FLOATS | HALVES and bool(re.search(r"(?i)(_t|real|type|scalar)$", element))
     if atomic.operation == "Add" and is_opaque and lowest_target(build).may_be_below(60):
         explanation += f" If `{element}` is `double`, it needs compute capability 6.0. {origin(build)}"
         fixes = [raise_target(build, 60)]

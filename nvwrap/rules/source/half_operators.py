@@ -9,10 +9,10 @@ from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
 from nvwrap.rules.source.gated_names import emulates_half
 from nvwrap.rules.source.half_rewriting import TO_FLOAT, Rewriter, has_half_arithmetic, intrinsic, mixed_operands
-from nvwrap.rules.source.operands import argument_types, call_at, is_in_template, operand_types
+from nvwrap.rules.source.operands import argument_types, call_at, is_in_template, operand_types, types_meant
 from nvwrap.rules.targets import capability, lowest_target, origin, raise_target
 from nvwrap.rules.wording import listed, quoted
-from nvwrap.source.expression_types import FLOATS, HALVES, INTEGERS, types_named
+from nvwrap.source.expression_types import FLOATS, HALVES, INTEGERS
 from nvwrap.source.syntax import Node
 from nvwrap.toolchain.command import FlagEdit
 
@@ -73,7 +73,7 @@ def _misuse(error: Diagnostic, build: Build) -> Misuse | None:
         printed = printed or [it for it in quoted(error.message) if it != "?"]
     if symbol and symbol != "=" and not intrinsic(symbol, "") and not intrinsic(symbol[:-1], ""):
         return None
-    meanings = [[it.value for it in types_named(spelling, build.unit)] for spelling in printed]
+    meanings = [[it.value for it in types_meant(spelling, error, build.unit)] for spelling in printed]
     types = [next((it for it in names if it in HALVES), names[0]) for names in meanings]
     half = next((it for it in types if it in HALVES), None)
     if not half or not all(it in HALVES | FLOATS | INTEGERS for it in types):

@@ -46,7 +46,9 @@ def undeclared(error: Diagnostic, build: Build) -> Finding | None:
         finding.explanation += " It also needs `#include <mma.h>`."
         if span and finding.fixes[0].flags:
             edits = include_for(at_file_scope(span, build.unit), "<mma.h>", portable=False).edits
-            finding.fixes = [replace(finding.fixes[0], edits=edits), *finding.fixes[1:]]
+            raised = finding.fixes[0]
+            description = f"include <mma.h>, and {raised.description}"
+            finding.fixes = [replace(raised, description=description, edits=edits), *finding.fixes[1:]]
     return finding
 
 

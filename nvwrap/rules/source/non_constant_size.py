@@ -16,6 +16,7 @@ from nvwrap.source.syntax import Node
 _VARIABLE_LENGTH = "a variable length array cannot have static storage duration"
 _BUILT_IN = r"\b(warpSize|blockDim|gridDim|threadIdx|blockIdx)\b"
 _WHY = "The compiler lays out a kernel's arrays and picks its templates before anything runs."
+_WRITE_32 = "write 32, the warp size of every NVIDIA GPU"
 _DYNAMIC = "use dynamic shared memory: declare it `extern __shared__` and give its bytes at every launch"
 
 
@@ -31,7 +32,11 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
         obstacles = [it for it in obstacles if not (it.variable and it.variable.is_const and len(obstacles) > 1)]
         if obstacles:
             return _finding(subject, array, expression, obstacles, site, build)
-    return _without_source(error)
+    finding = _without_source(error)  # a macro may hide the declaration
+    if finding and "warpSize" in finding.title and (span := _spelled(site, build)):
+        fix = Fix(f"{_WRITE_32}, assuming that this `warpSize` is the one in the size", "review", [span.replace("32")])
+        finding.labels, finding.fixes = [Label(site.focus), Label(span, "a variable")], [fix]
+    return finding
 
 
 def _constant_places(site: Site, build: Build) -> list[tuple[str, Variable | None, Node]]:
@@ -62,7 +67,7 @@ def _finding(
         if obstacle.variable and obstacle.variable.memory_space and obstacle.assumption:
             obstacle.remedy, obstacle.why = None, "is in device memory, where the host may set it"
         if obstacle.name == "warpSize" and (span := _spelled(obstacle.use, build)):
-            obstacle.remedy, obstacle.edits = "write 32, the warp size of every NVIDIA GPU", [span.replace("32")]
+            obstacle.remedy, obstacle.edits = _WRITE_32, [span.replace("32")]
             if re.search(r"\b__HIP|\bUSE_ROCM|\bhip[A-Z]", span.source.code):
                 obstacle.assumption = "this code is not also built for AMD GPUs, where it may be 64"
     culprit = next((it for it in obstacles if not it.remedy), obstacles[0])
@@ -117,6 +122,6 @@ def _without_source(error: Diagnostic) -> Finding | None:
     if not built_in and not re.search(r"__shared__|\(\(shared\)\)", said):
         return None
     if "warpSize" in said:
-        return Finding("`warpSize` is not a constant", _WHY, fixes=[advice("write 32, as on every NVIDIA GPU")])
+        return Finding("`warpSize` is not a constant", _WHY, fixes=[advice(_WRITE_32)])
     fixes = [advice("make the size constexpr or a template parameter"), advice(f"for a __shared__ array, {_DYNAMIC}")]
     return Finding("a size in device code is known only at run time", _WHY, fixes=fixes)

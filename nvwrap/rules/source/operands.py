@@ -6,12 +6,25 @@ import re
 
 from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build, Site
+from nvwrap.source.expression_types import Type, types_named
 from nvwrap.source.syntax import Node
+from nvwrap.source.unit import Unit
 
 
 def argument_types(error: Diagnostic) -> list[str]:
     found = re.search(r"(?m)^argument types are: \((.*)\)$", error.text)
     return top_level_parts(found[1]) if found else []
+
+
+def types_meant(printed: str, error: Diagnostic, unit: Unit) -> list[Type]:
+    """A message keeps an alias such as `scalar_t`, which may stand for a template's parameter."""
+    innermost = re.search(r"\[with (.*)\]", error.text)
+    bound = dict(part.partition("=")[::2] for part in top_level_parts(innermost[1])) if innermost else {}
+    return [
+        Type(meant.name, meant.depth + written.depth)
+        for written in types_named(printed, unit)
+        for meant in (types_named(bound[written.name], unit) if written.name in bound else [Type(written.name)])
+    ]
 
 
 def top_level_parts(listed: str) -> list[str]:
