@@ -12,7 +12,7 @@ from nvwrap.rules.toolchain.remedies import file_name, flag_fix, release_of, sho
 from nvwrap.toolchain.command import FlagEdit
 from nvwrap.toolchain.hosts import Host, chosen_program, identify, supported_host
 
-_PLAIN = r"(?:(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(?:-[\d.]+)?|bin)?"  # unlike a wrapper such as mpicxx
+_PLAIN = r"(?:(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(?:-[\d.]+)?)?"  # unlike a wrapper such as mpicxx
 _CROSS = r"(?!x86_64-(?:conda|linux|pc))\w+-\w+-[\w-]*(?:gcc|g\+\+|c\+\+|clang)"
 _SETTINGS = {
     "cmake": "set CMAKE_CUDA_HOST_COMPILER (or CUDAHOSTCXX) to {} in a new build folder",
