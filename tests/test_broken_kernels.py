@@ -1,6 +1,7 @@
 """A compile that succeeds with a warning of a wrong execution space: what the build says, and what is settled later."""
 
 import json
+import os
 from pathlib import Path
 
 EMPTIED = """float curve(float x) { return x * x; }
@@ -23,18 +24,17 @@ def errors(workspace):
     return [it["title"] for it in findings if it["severity"] == "error"]
 
 
-def kept_ptx(state):
-    return list(Path(state).rglob("*.ptx"))
+def kept_ptx():
+    return list(Path(os.environ["NVWRAP_STATE_DIR"]).rglob("*.ptx"))
 
 
-def test_build_suspects_without_a_rerun_and_explain_reads_the_ptx(workspace, tmp_path):
-    state = workspace.use().env["NVWRAP_STATE_DIR"] = str(tmp_path / "state")
-    built = workspace.write({"main.cu": EMPTIED}).nvwrap("-ptx", "main.cu")
+def test_build_suspects_without_a_rerun_and_explain_reads_the_ptx(workspace):
+    built = workspace.use().write({"main.cu": EMPTIED}).nvwrap("-ptx", "main.cu")
     assert built.returncode == 0
     assert b"the kernel `amplify` may have lost code" in built.stderr
-    assert not kept_ptx(state)
+    assert not kept_ptx()
     assert errors(workspace) == ["the kernel `amplify` is empty: it reaches the host function `curve`"]
-    assert kept_ptx(state)
+    assert kept_ptx()
 
 
 def test_harmless_warning_adds_nothing(workspace):

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from nvwrap.source.declarations import Alias, Class, Function, Variable, function_at
+from nvwrap.source.declarations import Alias, Class, Function, Variable, declared_in, function_at
 from nvwrap.source.file import Span
 from nvwrap.source.preprocessor import Macro
 from nvwrap.source.syntax import Node
@@ -71,8 +71,8 @@ def calls_in(region: Node, unit: Unit) -> Iterator[Call]:
         else:
             given = node.field("value") or node.field("arguments")
             yield from _construction(node, named_type(node.field("type"), unit), given.children if given else [], unit)
-    for entity in region.source.entities:
-        if isinstance(entity, Variable) and not isinstance(entity, Alias) and entity.name_node in region:
+    for entity in declared_in(region):
+        if isinstance(entity, Variable) and not isinstance(entity, Alias):
             yield from _lifetime(entity, unit)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from nvwrap.source.declarations import Alias, Class, Function, Variable, function_at
@@ -60,6 +61,7 @@ def named_type(name: Node | None, unit: Unit, depth: int = 0) -> ValueType | Non
     return None
 
 
+@lru_cache(maxsize=65536)
 def variable_type(variable: Variable, unit: Unit, budget: int = _MAX_DEPTH) -> ValueType | None:
     if variable.type and variable.type.text == "auto":
         return type_of(variable.value, unit, budget - 1) if variable.value else None

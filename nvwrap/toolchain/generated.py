@@ -92,8 +92,8 @@ class Generated:
         return self._files(source, ".cudafe1.stub.c")
 
     def ptx_files(self, source: Path | None = None) -> list[Path]:
-        """One for each source and target."""
-        return self._files(source, ".ptx")
+        """One for each source and target. With -ptx it is the call's output, which a rerun puts in `out`."""
+        return self._files(source, ".ptx") or sorted(self.folder.glob("out/*.ptx"))
 
     def files_read(self) -> Iterator[Path]:
         """What the preprocessor opened, spelled as it did. Known only while its output is still in the folder."""

@@ -216,7 +216,11 @@ class Chain:
             elif (body := body_around(site.node)) and (edits := local_copy(variable, body, self._unit)):
                 if (variable, body) not in step.copied:
                     step.copied.add((variable, body))
-                    step.rewrites.append(Rewrite(f"give `{step.function.name}` its own copy of `{name}`", edits))
+                    copy, assumed = (
+                        f"give `{step.function.name}` its own copy of `{name}`",
+                        "nothing relies on its address",
+                    )
+                    step.rewrites.append(Rewrite(copy, edits, assumption=assumed))
             elif variable.is_local:
                 remedy = "pass the state in as an argument: all threads would share one static variable on the device"
                 yield Obstacle(site, f"keeps state in the static variable `{name}`", advice(remedy), path)

@@ -116,7 +116,7 @@ def locate(cross: CrossCall, build: Build) -> Located:
     name = cross.callee_name
     last = name.rpartition("::")[2]
     if last in ("", "operator"):  # nvcc did not say
-        wrong = [call for it in calls if (call := _only_in(it, cross.callee_space, unit)).targets]
+        wrong = [kept for it in calls if (kept := _only_in(it, cross.callee_space, unit)).targets]
         wrong = [it for it in wrong if site and site.token and site.token in _lines(it)][:1] or wrong
         call = wrong[0]._replace(targets=tuple(it for each in wrong for it in each.targets)) if wrong else None
         return Located(site, caller, call, call.targets[0].qualified if call else name)

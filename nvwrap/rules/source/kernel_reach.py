@@ -101,8 +101,39 @@ def _types_from_callers(function: Function, unit: Unit, depth: int) -> frozenset
     return frozenset(names)
 
 
+def may_reach(code: Node, function: Function, unit: Unit) -> bool:
+    """A quick look at the words alone, which spares most functions the full analysis."""
+    return not _is_called_by_name(function) or function.name in _words_below(code, unit)
+
+
+def _is_called_by_name(function: Function) -> bool:
+    return function.name.isidentifier() and not function.is_constructor and function.name not in ("begin", "end")
+
+
 @lru_cache(maxsize=4096)
-def reach_of(start: Start, unit: Unit) -> Reach:
+def _words_below(region: Node, unit: Unit) -> set[str]:
+    bodies = _words_by_name(unit)
+    words = list({*re.findall(r"\w+", region.code), ""})
+    seen = set(words)
+    for word in words:
+        words += (new := bodies.get(word, set()) - seen)
+        seen |= new
+    return seen
+
+
+@lru_cache(maxsize=8)
+def _words_by_name(unit: Unit) -> dict[str, set[str]]:
+    """The words in the macros and functions of each name. What may be called without a name is under ""."""
+    words = {name: {*re.findall(r"\w+", " ".join(it.body.code for it in its))} for name, its in unit.macros.items()}
+    for function in (it for it in unit.all(Function) if it.body and not it.is_kernel):
+        name = function.name if _is_called_by_name(function) else ""
+        words.setdefault(name, set()).update(re.findall(r"\w+", function.node.code))
+    return words
+
+
+@lru_cache(maxsize=4096)
+def reach_of(start: Start, goal: Function | None, unit: Unit) -> Reach:
+    """With a `goal`, only what may lie on the way to it."""
     names = {*names_around(start.region, unit)}
     routes: dict[Function, Route] = {}
     if start.function:
@@ -118,6 +149,8 @@ def reach_of(start: Start, unit: Unit) -> Reach:
             if call.dependent:
                 dependent.setdefault((call, route), set())
             for function, further in _followed(call, route, unit):
+                if goal and not may_reach(function.node, goal, unit):
+                    continue
                 if function not in routes or (further.certain and not routes[function].certain):
                     routes[function] = further
                     names |= {*names_around(function.node, unit), *function.scope}

@@ -13,7 +13,7 @@ from nvwrap.rules.registry import rule
 from nvwrap.rules.source.cross_calls import CrossCall, Located, cross_call, follow_ons, is_repeated_later, locate
 from nvwrap.rules.source.device_constants import has_constant_value
 from nvwrap.rules.source.host_callee import remedy_for
-from nvwrap.rules.source.kernel_reach import Route, Start, given_to_libraries, reach_of, starts
+from nvwrap.rules.source.kernel_reach import Route, Start, given_to_libraries, may_reach, reach_of, starts
 from nvwrap.rules.source.spaces import DEVICE, spaces_of
 from nvwrap.rules.wording import counted
 from nvwrap.source.declarations import Class, Function
@@ -68,8 +68,10 @@ def _is_folded(found: Located, unit: Unit) -> bool:
 
 def _suspects(cross: CrossCall, found: Located, unit: Unit) -> Iterator[_Suspect]:
     needed = _types_of_instance(cross, found, unit)
-    for start in starts(unit):
-        reach = reach_of(start, unit)
+    for start in starts(unit) if found.caller or needed else []:
+        if found.caller and not may_reach(start.region, found.caller, unit) and start.region not in found.caller.node:
+            continue
+        reach = reach_of(start, found.caller, unit)
         if not needed <= reach.names:
             continue
         if found.span and found.site and not start.function and found.span in start.region:
@@ -77,7 +79,7 @@ def _suspects(cross: CrossCall, found: Located, unit: Unit) -> Iterator[_Suspect
         elif found.caller and (route := reach.routes.get(found.caller)):
             is_certain = route.certain and not _depends_on_instance(found, unit)
             yield _Suspect(start, route._replace(certain=is_certain))
-        elif not found.site and needed and start.is_kernel:  # a library's template, which this kernel may use
+        elif not found.site and start.is_kernel:  # a library's template, which this kernel may use
             yield _Suspect(start, Route((), False))
     owner = found.targets[0].owner if found.targets else None
     if not found.site and owner and owner.name in given_to_libraries(unit):
