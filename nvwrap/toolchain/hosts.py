@@ -58,10 +58,14 @@ def supported_host(
     named = list(_named_compilers(path))
     for kind in dict.fromkeys([family, "gcc", "clang"]):
         limit = min(filter(None, [release.host_limit(kind), newest if kind == family else None]), default=_ANY)
-        programs = [program for program, its, number in named if its == kind and number <= limit]
-        hosts = [host for program in programs if (host := identify(program, path))]
-        if fitting := [host for host in hosts if host.family == kind and host.number <= limit]:
-            return max(fitting, key=lambda host: host.number)
+        best: Host | None = None
+        for program, its, claimed in named:
+            is_promising = its == kind and claimed <= limit and not (best and 0 < claimed <= best.number)
+            host = identify(program, path) if is_promising else None
+            if host and host.family == kind and (best.number if best else 0) < host.number <= limit:
+                best = host
+        if best:
+            return best
     return None
 
 
