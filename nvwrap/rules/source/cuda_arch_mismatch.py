@@ -16,6 +16,7 @@ from nvwrap.source.declarations import Alias, Class, Entity, Function, Variable
 from nvwrap.source.file import Edit, Span
 from nvwrap.source.preprocessor import Directive, conditions_around, directives
 from nvwrap.source.unit import name_path
+from nvwrap.source.uses import is_seen_by_host_compiler
 
 _ARCH = "__CUDA_ARCH__"
 _PASSES = (
@@ -154,9 +155,10 @@ def _fixes(guard: Guard, build: Build) -> list[Fix]:
         edits = [it.replace("__CUDACC__") for it in opening.span.words(_ARCH)]
         if only_device and not re.search(r"\d", guard.condition):
             return [Fix(description, "safe", edits)]
-    if edits := _into_bodies(guard, entities):
+    is_cuda_only = only_device and not is_seen_by_host_compiler(guard.span.source, build.unit)
+    if is_cuda_only and (edits := _into_bodies(guard, entities)):
         description = "move the test inside the function"
-        if all(results) and only_device:
+        if all(results):
             return [Fix(f"{description}; every target of this build passes it", "safe", edits)]
         return [Fix(f"{description}, assuming that it may do nothing on the other GPUs", "review", edits)]
     if not all(results):

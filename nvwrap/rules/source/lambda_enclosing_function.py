@@ -46,7 +46,7 @@ def private(error: Diagnostic, build: Build) -> Finding | None:
     if "extended" not in error.message:
         return None
     found, printed = lambda_at(build.site(error), build), next(iter(quoted(error.message)), "")
-    name, function = name_path(printed)[-1], found.function if found else None
+    name, function = name_path(printed)[-1], _function(error, build)
     members: list[Entity]
     if "within its class" in error.message:
         what, members = "is in", [*build.unit.redeclarations(function)] if function else []
@@ -96,10 +96,11 @@ def _in_public(statement: Span, owner: Class) -> list[Edit]:
 def constructor(error: Diagnostic, build: Build) -> Finding | None:
     found, name = lambda_at(build.site(error), build), next(iter(quoted(error.message)), "")
     kind = "destructor" if name.startswith("~") else "constructor"
-    function = found.function if found else None
+    function = _function(error, build)
     if function and not function.is_constructor and kind == "constructor":
         kind = "function"
-    fix = _move_body(function, found, build.unit) if function and found and kind != "function" else None
+    place = found.node if found else site.focus if (site := build.site(error)) else None
+    fix = _move_body(function, place, build.unit) if function and place and kind != "function" else None
     return Finding(
         f"a device lambda is in the {kind} `{name}`, which has no address",
         f"{_WHY} It does that with the function's address.",
@@ -109,11 +110,11 @@ def constructor(error: Diagnostic, build: Build) -> Finding | None:
     )
 
 
-def _move_body(function: Function, found: Lambda, unit: Unit) -> Fix | None:
+def _move_body(function: Function, place: Span, unit: Unit) -> Fix | None:
     """The whole body becomes a member function, so that every name in it keeps its meaning."""
     body = function.body
     declaration = next((it for it in unit.redeclarations(function) if it.owner), None)
-    if not body or body.type != "compound_statement" or found.node not in body or function.node.has_error:
+    if not body or body.type != "compound_statement" or place.end <= body.start or function.node.has_error:
         return None
     if not declaration or not declaration.owner or declaration.template or "..." in function.signature.code:
         return None
@@ -152,7 +153,7 @@ def _passed_on(parameter: Variable) -> str:
 @rule("lambda must not have deduced return type")
 def deduced(error: Diagnostic, build: Build) -> Finding | None:
     found, name = lambda_at(build.site(error), build), next(iter(quoted(error.message)), "")
-    function = found.function if found else None
+    function = _function(error, build)
     fix = advice(f"spell out the return type of `{name}`")
     if function and function.body and (type_ := returned_type(function.body, build.unit)):
         declared = build.unit.redeclarations(function)
@@ -178,6 +179,11 @@ def others(error: Diagnostic, build: Build) -> Finding | None:
     names = [f" (`{it}`)" for it in quoted(error.message)[:1] if "operator" not in it and len(it) < 80]
     labels = _labels(lambda_at(build.site(error), build))
     return Finding(f"a device lambda {fault}{''.join(names)}", _WHY, labels, [advice(remedy), _FUNCTOR])
+
+
+def _function(error: Diagnostic, build: Build) -> Function | None:
+    """Known from the line alone, so also where a macro hides the lambda."""
+    return site.function if (site := build.site(error)) else None
 
 
 def _labels(found: Lambda | None) -> list[Label]:

@@ -30,7 +30,7 @@ class Symbol:
         self.is_mangled = "(" in printed or "::" in printed or demangle(printed) != printed
         if printed.startswith("__device_stub_"):  # nvcc's launch stub stands for the kernel
             printed = printed.partition("(")[0]
-        self.text = demangle(printed)
+        self.text = re.sub(r"\[abi:\w+\]", "", demangle(printed))
         *self.scope, self.name = name_path(self.text)
 
     @staticmethod

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from nvwrap.source.declarations import Alias, Class, Entity, Variable
 from nvwrap.source.syntax import Node
 from nvwrap.source.unit import Unit
 from nvwrap.source.value_types import is_built_in, type_of
@@ -15,7 +16,7 @@ _FLOAT_MATH = r"(?:__)?(?:sqrt|rsqrt|exp|exp2|log|log2|pow|sin|cos|tan|tanh|fabs
 
 
 def returned_type(body: Node, unit: Unit) -> str | None:
-    """Only `void` and built-in types. All `return`s have one type, so any of them may tell it."""
+    """All `return`s have one type, so any of them may tell it."""
     if any("return" in unit.expand(name) for name in set(re.findall(r"\w+", body.code)) if name in unit.macros):
         return None
     if body.has_error or next(body.matches(r"\bif\s+constexpr\b|#\s*if"), None):
@@ -43,12 +44,30 @@ def _exact(node: Node | None, unit: Unit, budget: int) -> str | None:
         return _exact(variable.value, unit, budget - 1) if node.type == "identifier" else None
     if node.type == "number_literal" and not re.fullmatch(r"-?(\d{1,9}u?|[\d.]+(e[-+]?\d+)?f?)", node.text):
         return None
+    if variable and (written := _as_declared(variable, node, unit)):
+        return written
     found = type_of(node, unit)
+    if node.type == "compound_literal_expression" and found and found.owner and not found.owner.is_local:
+        return node.field_text("type")
     return found.name if found and not found.depth and is_built_in(found.name) else None
 
 
+def _as_declared(variable: Variable, use: Node, unit: Unit) -> str | None:
+    """The type of `x`, `p[i]` or `*p` in the declaration's own words, unless those are local to the function."""
+    type_, depth = variable.type, variable.pointer_depth - (use.type != "identifier")
+    is_direct = use.type == "identifier" or use.children[0].type == "identifier"
+    if not type_ or not is_direct or depth not in (0, 1) or variable.dimensions or use.text.startswith("&"):
+        return None
+    if "(" in variable.declarator.until(variable.name_node).code or variable.specifiers & {"decltype", "volatile"}:
+        return None
+    names = (it for word in re.findall(r"\w+", type_.code) for it in unit.named(word, Entity))
+    if variable.pointer_depth > 1 or any(it.is_local and isinstance(it, Alias | Class) for it in names):
+        return None
+    return f"{'const ' * ('const' in variable.specifiers)}{type_.text} *" if depth else type_.text
+
+
 def _converted(operator: str, operands: list[str | None]) -> str | None:
-    if None in operands or "long double" in operands:
+    if not all(it and is_built_in(it) and it != "long double" for it in operands):
         return None
     if operator in _LOGICAL:
         return "bool"

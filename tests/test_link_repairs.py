@@ -1,0 +1,35 @@
+"""Link faults in a Makefile that compiles each file apart, where a fix has to reach objects that are up to date."""
+
+import json
+
+MAKEFILE = """\
+app: noise.o main.o
+\tnvcc $^ -o $@
+%.o: %.cu
+\tnvcc -c $< -o $@
+"""
+
+
+def test_make_rebuilds_the_objects_of_an_edited_header(workspace):
+    header = "__device__ int lane() { return threadIdx.x; }\n"
+    sources = {"noise.cu": '#include "lane.cuh"\n', "main.cu": '#include "lane.cuh"\nint main() {}\n'}
+    workspace.use("13.0").write({"Makefile": MAKEFILE, "lane.cuh": header, **sources})
+    assert workspace.nvwrap("build", "--", "make").returncode != 0
+
+    outcome = json.loads(workspace.nvwrap("fix", "--format", "json").stdout)
+
+    assert (outcome["status"], outcome["changed_files"]) == ("builds", ["lane.cuh"])
+    assert workspace.nvwrap("build", "--", "make").returncode == 0
+
+
+def test_rdc_reaches_an_object_that_had_compiled(workspace):
+    noise = "__device__ float noise(float x) { return x * x; }\n"
+    main = "__device__ float noise(float);\n__global__ void shade(float *v) { *v = noise(*v); }\nint main() {}\n"
+    workspace.use("13.0").write({"Makefile": MAKEFILE, "noise.cu": noise, "main.cu": main})
+
+    outcome = json.loads(workspace.nvwrap("fix", "--unsafe", "--format", "json", "--", "make").stdout)
+
+    assert outcome["status"] == "builds"
+    assert [it["rule"] for it in outcome["applied"]] == ["unresolved-device-function", "nvlink-undefined"]
+    compiled = [it["args"] for it in outcome["commands"] if "-c" in it["args"]]
+    assert sorted(args[2] for args in compiled if args[0] == "-rdc=true") == ["main.cu", "noise.cu"]
