@@ -6,8 +6,13 @@ import shutil
 from pathlib import Path
 
 import pytest
+from variations import check_variations
 
+from nvwrap.cli.logs import findings_of_log_file
+from nvwrap.rules.engine import explain
 from nvwrap.rules.model import MAX_TEXT
+from nvwrap.rules.recorded import builds_of
+from nvwrap.toolchain.records import last_build
 from nvwrap.toolchain.toolkit import toolkit_of
 
 GOLDEN = Path(__file__).with_name("golden")
@@ -62,8 +67,17 @@ def test_golden(case, workspace, request, monkeypatch):
     check_findings(own, spec, findings)
     if spec.get("blessed", True):
         check_blessed(case / "expected.txt", steady(rendering.decode(), workspace).lstrip("\n"), bless)
+    originals, records = files_in(workspace.root), last_build(workspace.root)
     if spec["fix"] != "advice" and not subject:
         check_repair(case, spec, workspace, bless)
+    for name in files_in(workspace.root).keys() - originals.keys():
+        (workspace.root / name).unlink()
+    monkeypatch.chdir(workspace.root)
+    check_variations(workspace.root, originals, lambda: findings_now(records, workspace.root))
+
+
+def findings_now(records, root):
+    return explain(builds_of(records, records, root, fresh=True)) if records else findings_of_log_file("build.log")
 
 
 def check_findings(own, spec, findings):
