@@ -24,6 +24,7 @@ def isolated(monkeypatch, tmp_path_factory):
     for name in list(os.environ):
         if name.startswith(AMBIENT):
             monkeypatch.delenv(name)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # each call of nvwrap would compile all of it
     monkeypatch.setenv("NVWRAP_STATE_DIR", str(tmp_path_factory.mktemp("state")))
     monkeypatch.setenv("NVWRAP_DEBUG", "1")
 
