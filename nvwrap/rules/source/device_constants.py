@@ -67,6 +67,8 @@ def local_copy(variable: Variable, body: Node, unit: Unit) -> list[Edit]:
         return []
     name = unit.unused_name(f"{variable.name}_copy")
     storage = "constexpr" if "constexpr" in function.specifiers else "static constexpr"
+    if storage == "constexpr" and function.declarator.text.startswith(("&", "*")):
+        return []  # the result could point into the copy, which then ends with the call
     first = next(it for it in body.children if uses[0] in it)
     declaration = f"{storage} {_declarator(variable, spelled, name)} = {value};"
     return [insert_above(first, declaration.split("\n")), *(use.replace(name) for use in uses)]

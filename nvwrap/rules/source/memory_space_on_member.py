@@ -69,11 +69,10 @@ def _moved(member: Variable, owner: Class, twins: list[Variable], unit: Unit) ->
     lead = "static " + f"{space} " * (not definition.memory_space)
     assumed = ""
     for word, other in members_named_in(definition.node, owner, unit):
-        if not (
-            isinstance(other, Variable) and other.is_const and other.value and other.value.type == "number_literal"
-        ):
+        value = other.value if isinstance(other, Variable) and other.is_const else other.node.field("value")
+        if not value or value.type != "number_literal":
             return None
-        inner.append(word.replace(other.value.text))
+        inner.append(word.replace(value.text))
         assumed = f"; this repeats the value of `{other.name}`, and assumes that you keep the two equal"
     first, *rest = lines_of(definition.node, inner)
     edits: list[Edit] = [insert_above(class_statement(owner), [lead + first, *rest, ""])]
