@@ -42,7 +42,7 @@ def parse(source: SourceFile) -> Node:
     for span, seen in _lambda_macros(source):
         view[span.start : span.end] = seen.ljust(span.end - span.start)
     root = _parser().parse("".join(view).encode("ascii")).root_node
-    if root.has_error and (misplaced := list(_misplaced_conditionals(source, root))):
+    if root.has_error and (misplaced := list(_misplaced_directives(source, root))):
         for span in misplaced:
             view[span.start : span.end] = blank(span.text)
         root = min(root, _parser().parse("".join(view).encode("ascii")).root_node, key=_damage)
@@ -64,19 +64,26 @@ def _lambda_macros(source: SourceFile) -> Iterator[tuple[Span, str]]:
             yield span, "[]"
 
 
-def _misplaced_conditionals(source: SourceFile, root: tree_sitter.Node) -> Iterator[Span]:
-    """The directives of each `#if` inside a list or an expression. Without them, its branches read as one."""
+def _misplaced_directives(source: SourceFile, root: tree_sitter.Node) -> Iterator[Span]:
+    """Each `#include` and `#if` inside a list or an expression. Without its directives, an `#if`'s branches are one."""
     groups: list[list[Span]] = []
     for keyword, _, span in directives(source):
-        if keyword.startswith("if"):
+        if keyword == "include" and not _is_read_as(span, "preproc_include", root):
+            yield span
+        elif keyword.startswith("if"):
             groups.append([span])
         elif groups and keyword in ("elif", "else", "endif"):
             groups[-1].append(span)
             if keyword == "endif":
                 group = groups.pop()
-                node = root.named_descendant_for_byte_range(group[0].start + len(group[0].indent), span.start + 1)
-                if node is None or not node.type.startswith("preproc_if"):
+                if not _is_read_as(group[0].to(span), "preproc_if", root):
                     yield from group
+
+
+def _is_read_as(span: Span, type_: str, root: tree_sitter.Node) -> bool:
+    first = span.start + len(span.indent)
+    node = root.named_descendant_for_byte_range(first, max(first, span.source.line(span.last_line).start) + 1)
+    return node is not None and node.type.startswith(type_)
 
 
 def _damage(root: tree_sitter.Node) -> int:

@@ -69,6 +69,16 @@ def test_a_cast_to_a_template_parameter_is_no_call(workspace):
     assert fix_for(workspace, source) == ("safe", source.replace("T mask", "constexpr T mask"))
 
 
+def test_a_functions_variables_get_a_value(workspace):
+    _, fixed = fix_for(workspace, "int one() { int v; v = 1; return v; }\n__constant__ int x = one();")
+    assert fixed.startswith("constexpr int one() { int v{}; v = 1;")
+
+
+def test_a_macro_that_declares_the_variable_is_written_out(workspace):
+    macro = "#define POINT(name, x) __constant__ int2 name = make_int2(x, 0)\n"
+    assert fix_for(workspace, f"{macro}POINT(p, 1);") == ("review", f"{macro}__constant__ int2 p = int2{{1, 0}};")
+
+
 def test_braces_get_the_casts_that_the_call_made(workspace):
     _, fixed = fix_for(workspace, "__constant__ int2 p[] = {make_int2(1.5f, 2)};")
     assert fixed == "__constant__ int2 p[] = {{static_cast<int>(1.5f), 2}};"

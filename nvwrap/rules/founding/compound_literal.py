@@ -3,14 +3,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from nvwrap.diagnostics.model import Diagnostic
-from nvwrap.rules.build import Build
+from nvwrap.rules.build import Build, Site
 from nvwrap.rules.edits import insert_above
 from nvwrap.rules.founding.hoisting import Hoisted, Hoister
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
 from nvwrap.rules.wording import counted
 from nvwrap.source.declarations import Function, Variable
-from nvwrap.source.preprocessor import directives
+from nvwrap.source.preprocessor import directives, includes
 
 _UNNAMED = "cannot use an entity undefined in device code"
 _BRACES = ("too many initializer values", "cannot be used to initialize an entity of type")
@@ -27,7 +27,7 @@ _EXAMPLE = "static __device__ const int row_0[] = {1, 2, 3};\n__device__ Row tab
 def compound_literal(error: Diagnostic, build: Build) -> Finding | None:
     if not (site := build.site(error)):
         return _without_source() if _UNNAMED in error.message else None
-    on_gpu = [it for it in site.declared(Variable) if it.memory_space or _is_device_static(it, site.function)]
+    on_gpu = [it for it in _declared_around(site, build) if it.memory_space or _is_device_static(it, site.function)]
     hoisters = [(it, Hoister(it, build.unit)) for it in (on_gpu[0].siblings if on_gpu else [])]
     if not (hoisters := [(variable, hoister) for variable, hoister in hoisters if hoister.hoisted]):
         return None
@@ -39,15 +39,29 @@ def compound_literal(error: Diagnostic, build: Build) -> Finding | None:
     else:
         title = f"`{variable.name}` has braces where a pointer is wanted"
         why = "Braces after a pointer initialize the pointer itself: they make no array for it to point to."
-    lines = range(variable.node.line, variable.node.last_line + 1)
-    same_table = [it for it in build.saying(_UNNAMED, *_BRACES, *_ALSO) if it.file == error.file and it.line in lines]
+    row_files = {it.original.source for it in hoisted} - {variable.source}
+
+    def is_about_it(message: Diagnostic) -> bool:
+        if not (line := build.site(message)):
+            return False
+        inside = line.source is variable.source and variable.node.line <= line.line <= variable.node.last_line
+        # Code that reads a const table gets the literal's address folded in, and the same error.
+        return inside or line.source in row_files or (_UNNAMED in message.message and bool(line.words(variable.name)))
+
     return Finding(
         title,
         f"{why} Each needs a named __device__ variable of its own.",
         [Label(first.original, "this has no place on the GPU"), Label(variable.name_node, "in GPU memory")],
         [_hoist(variable, [hoister for _, hoister in hoisters], hoisted)],
-        diagnostics=same_table,
+        diagnostics=list(filter(is_about_it, build.saying(_UNNAMED, *_BRACES, *_ALSO))),
     )
+
+
+def _declared_around(site: Site, build: Build) -> list[Variable]:
+    """The variables on a line or, for a file of rows, the table that includes it."""
+    included = (it for source in build.unit.files for it in includes(source) if build.unit.header(it) is site.source)
+    tables = (it for include in included for it in Site(include.span, None).declared(Variable))
+    return site.declared(Variable) or list(tables)
 
 
 def _is_device_static(variable: Variable, function: Function | None) -> bool:
@@ -61,6 +75,8 @@ def _hoist(variable: Variable, hoisters: list[Hoister], hoisted: list[Hoisted]) 
     lines = [*_with_conditions(variable, hoisted, storage), *[""] * (len(hoisted) > 3)]
     edits = [insert_above(variable.statement, lines), *(edit for it in hoisters for edit in it.edits)]
     assumptions = [f"`{macro}` may be written out" for it in hoisters for macro in it.macros[:1]]
+    if included := next((it.original.source for it in hoisted if it.original.source is not variable.source), None):
+        assumptions.append(f"only this table includes {included.path.name}")
     if any(not it.is_literal and it.original.code.strip("{ }") == "0" for it in hoisted):
         assumptions.append("`{0}` means an array of one zero, not a null pointer")
     what = "it into a named variable" if len(hoisted) == 1 else f"all {len(hoisted):,} into named variables"
@@ -74,7 +90,7 @@ def _with_conditions(variable: Variable, hoisted: list[Hoisted], storage: str) -
     inside = [it for it in directives(variable.source) if it.span in variable.node]
     pending = [it.span for it in inside if it.keyword.startswith(("if", "el", "endif"))]
     for item in hoisted:
-        while pending and pending[0].end < item.original.start:
+        while pending and item.original.source is variable.source and pending[0].end < item.original.start:
             yield pending.pop(0).text.strip()
         yield f"{storage} {item.declaration}"
     yield from (span.text.strip() for span in pending)

@@ -43,6 +43,13 @@ def constexpr_function(function: Function) -> list[Edit]:
     return [add_specifier(function, "constexpr")]
 
 
+def initialize_locals(function: Function) -> list[Edit]:
+    """Before C++20, a constexpr function must initialize each of its variables."""
+    declarations = function.body.find("declaration") if function.body else ()
+    declared = (it for node in declarations for it in function.source.declared_by(node))
+    return [it.declarator.insert_after("{}") for it in declared if isinstance(it, Variable) and it.value is None]
+
+
 def initialize_every_member(constructor: Function, owner: Class) -> list[Edit]:
     """Before C++20, a constexpr constructor must initialize each member in its initializer list."""
     body = constructor.body

@@ -6,7 +6,12 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from nvwrap.rules.founding.constexpr_edits import constexpr_function, constexpr_variables, initialize_every_member
+from nvwrap.rules.founding.constexpr_edits import (
+    constexpr_function,
+    constexpr_variables,
+    initialize_every_member,
+    initialize_locals,
+)
 from nvwrap.rules.founding.math_literals import is_math, parse_expression, value_of
 from nvwrap.source.declarations import Alias, Class, Function, Variable
 from nvwrap.source.file import Edit, Span
@@ -291,6 +296,7 @@ class Constness:
         obstacle.remedy = f"make the {kind} `{definition.name}` constexpr"
         obstacle.edits = [edit for it in declarations for edit in constexpr_function(it)]
         obstacle.edits += initialize_every_member(definition, owner) if owner else []
+        obstacle.edits += initialize_locals(definition)
         return [obstacle, *inner]
 
     def _members_of(self, constructor: Function, owner: Class) -> list[Obstacle]:

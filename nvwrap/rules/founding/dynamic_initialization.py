@@ -43,7 +43,7 @@ def dynamic_initialization(error: Diagnostic, build: Build) -> Finding:
         return Finding(f"the initializer of {subject} is not a constant", reason, fixes=[constant, upload])
     variable, obstacles = blocked[0][0], [it for _, found in blocked for it in found]
     stopper = next((it for it in obstacles if not it.remedy), None)
-    fix = None if stopper else _repair([it for it, _ in blocked], obstacles, build)
+    fix = None if stopper else _repair([it for it, _ in blocked], obstacles, site, build)
     chain = obstacles[: obstacles.index(stopper) + 1] if stopper else obstacles
     return Finding(
         f"`{variable.name}` {_TITLES[obstacles[0].kind].format(obstacles[0].name)}",
@@ -91,13 +91,15 @@ def _labels(chain: list[Obstacle], site: Site, build: Build) -> list[Label]:
     return [Label(span, text) for span, text in labels.items()]
 
 
-def _repair(variables: list[Variable], obstacles: list[Obstacle], build: Build) -> Fix | None:
+def _repair(variables: list[Variable], obstacles: list[Obstacle], site: Site, build: Build) -> Fix:
     edits = edits_for(obstacles)
-    if any(edit.source not in build.unit.files for edit in edits):  # inside a macro that declares the variable
-        return None
     remedies = list(dict.fromkeys(it.remedy for it in obstacles if it.remedy))
     remedies[4:] = [f"and {len(remedies) - 4} more such edits"] * (len(remedies) > 4)
     assumptions = list(dict.fromkeys(it.assumption for it in obstacles if it.assumption))[:2]
+    if in_expansion := [edit for edit in edits if edit.source not in build.unit.files]:  # a macro declares it
+        written_out = in_expansion[0].source.whole.edited(in_expansion)[:-1]
+        edits = [site.replace(written_out), *(edit for edit in edits if edit not in in_expansion)]
+        assumptions.append("the macro may be written out here")
     # The host shadow of a variable loses its initializer: see initializer-stripped-in-host-code.
     owners = {build.unit.class_of(it) for it in variables if not (it.is_const or it.is_pointer or it.is_local)}
     for owner in sorted(filter(None, owners), key=lambda it: it.name):

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from nvwrap.rules.founding.math_literals import parse_expression
 from nvwrap.source.declarations import Alias, Class, Variable
 from nvwrap.source.file import Edit, Span
-from nvwrap.source.syntax import Node
+from nvwrap.source.preprocessor import includes
+from nvwrap.source.syntax import Node, parse_text
 from nvwrap.source.unit import Unit
 
 _NULL = ("0", "NULL", "nullptr")
@@ -21,6 +22,16 @@ class Shape(NamedTuple):
     owner: Class | None
     pointers: int
     rank: int
+
+    def member(self, shape: Shape) -> Shape:
+        """The shape of one of its fields, with a class template's arguments filled in."""
+        listed = self.owner.template.field("parameters") if self.owner and self.owner.template else None
+        if not listed:
+            return shape
+        names = (re.findall(r"\w+", it.code.partition("=")[0])[-1] for it in listed.children)
+        given = next(parse_text(f"{self.base} x;").find("template_argument_list"), None)
+        arguments = dict(zip(names, (it.text for it in given.children) if given else (), strict=False))
+        return shape._replace(base=re.sub(r"\w+", lambda word: arguments.get(word[0], word[0]), shape.base))
 
 
 class Hoisted(NamedTuple):
@@ -44,13 +55,31 @@ class Hoister:
         self.edits = self._start(variable)
 
     def _start(self, variable: Variable) -> list[Edit]:
-        if not variable.value:
-            return []
         taken = set(self._taken)
-        edits = self._visit(variable.value, self._shape(variable), variable.name)
+        edits = self._table(variable)
         if self.lone_zeros and self._braced:  # whether `{0}` is a null pointer depends on the other rows
             self.hoisted, self.lone_zeros, self._taken = [], 0, taken
-            return self._visit(variable.value, self._shape(variable), variable.name)
+            return self._table(variable)
+        return edits
+
+    def _table(self, variable: Variable) -> list[Edit]:
+        """Long tables often have their rows in a file of their own, which is included between the braces."""
+        if not variable.value:
+            return []
+        edits = self._visit(variable.value, self._shape(variable), variable.name)
+        inside = (it for it in includes(variable.source) if it.span in variable.value)
+        for rows in filter(None, map(self._unit.header, inside)):
+            braces, count = (
+                next(parse_text(f"int x = {{\n{rows.text}\n}};").find("initializer_list")),
+                len(self.hoisted),
+            )
+            shift = braces.start + len("{\n")
+            found = self._visit(braces, self._shape(variable), variable.name)
+            edits += [Edit(rows, it.start - shift, it.end - shift, it.text) for it in found]
+            self.hoisted[count:] = [
+                it._replace(original=Span(rows, it.original.start - shift, it.original.end - shift))
+                for it in self.hoisted[count:]
+            ]
         return edits
 
     def _shape(self, variable: Variable) -> Shape:
@@ -79,7 +108,8 @@ class Hoister:
             macro = node.field_text("function") or node.text
             if macro in self._unit.macros:
                 return self._macro(node, macro, shape, name)
-        return [edit for child in node.children for edit in self._visit(child, None, name)]
+        evaluated = [] if node.type == "sizeof_expression" else node.children
+        return [edit for child in evaluated for edit in self._visit(child, None, name)]
 
     def _braces(self, node: Node, shape: Shape | None, name: str) -> list[Edit]:
         if not shape or shape.rank or not shape.pointers:
@@ -120,9 +150,8 @@ class Hoister:
                 at = next((number for number, it in enumerate(fields) if it.name == named), len(fields))
                 item = item.field("value") or item
             member = fields[at] if at < len(fields) else None
-            inner = (
-                self._shape(member) if member else shape._replace(rank=shape.rank - 1) if shape and shape.rank else None
-            )
+            inner = shape._replace(rank=shape.rank - 1) if shape and shape.rank else None
+            inner = shape.member(self._shape(member)) if shape and member else inner
             edits += self._visit(item, inner, f"{name}_{member.name if member else index}")
             at += 1
             if inner and _has_elided_braces(item, inner):  # the items that follow no longer line up
