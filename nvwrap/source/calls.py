@@ -7,24 +7,15 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from nvwrap.source.classes import class_of_method, lineage, methods_named
 from nvwrap.source.declarations import Alias, Class, Function, Variable, declared_in, function_at
+from nvwrap.source.expression_types import likely_declared_type, likely_named_type, likely_type
 from nvwrap.source.file import Span
 from nvwrap.source.preprocessor import Macro
 from nvwrap.source.syntax import Node
+from nvwrap.source.type_names import Type, is_built_in, template_parameters
 from nvwrap.source.unit import Unit
 from nvwrap.source.uses import whole_name
-from nvwrap.source.value_types import (
-    ValueType,
-    class_of_method,
-    is_built_in,
-    lineage,
-    methods_named,
-    named_type,
-    return_type,
-    template_parameters,
-    type_of,
-    variable_type,
-)
 
 UNEVALUATED = ("sizeof_expression", "decltype", "static_assert_declaration", "alignof_expression", "noexcept")
 _OPERATIONS = (
@@ -63,14 +54,16 @@ def calls_in(region: Node, unit: Unit) -> Iterator[Call]:
             yield from _operator(node, unit)
         elif node.type == "for_range_loop":
             for name in ("begin", "end"):
-                yield from _member(node.field("right") or node, type_of(node.field("right"), unit), name, [], unit)
+                yield from _member(node.field("right") or node, likely_type(node.field("right"), unit), name, [], unit)
         elif node.type == "return_statement":
             function, value = function_at(node), next(iter(node.children), None)
             if function and value and value.type == "initializer_list":
-                yield from _construction(value, return_type(function, unit), value.children, unit)
+                yield from _construction(value, likely_declared_type(function, unit), value.children, unit)
         else:
             given = node.field("value") or node.field("arguments")
-            yield from _construction(node, named_type(node.field("type"), unit), given.children if given else [], unit)
+            yield from _construction(
+                node, likely_named_type(node.field("type"), unit), given.children if given else [], unit
+            )
     for entity in declared_in(region):
         if isinstance(entity, Variable) and not isinstance(entity, Alias):
             yield from _lifetime(entity, unit)
@@ -82,7 +75,7 @@ def resolved(call: Call, types: Collection[str], unit: Unit) -> list[Call]:
         return [call]
     found: list[Call] = []
     for owner in (it for name in sorted(types) for it in unit.named(name, Class)):
-        held = ValueType(owner.name, 0, owner)
+        held = Type(owner.name, 0, owner)
         if call.name == _CONSTRUCTION:
             found += _construction(call.site, held, None, unit)
         elif targets := [*methods_named(owner, call.name, unit), *_free_operators(call.name, [held], unit)]:
@@ -122,19 +115,19 @@ def virtual_family(method: Function, unit: Unit) -> list[Function]:
     return [it for known in unit.all(Class) if bases[-1] in lineage(known, unit) for it in matching(known)]
 
 
-def parameter_types(function: Function, unit: Unit) -> list[ValueType | None]:
+def parameter_types(function: Function, unit: Unit) -> list[Type | None]:
     depths = ((node, len(re.findall(r"[*\[]", node.field_text("declarator")))) for node in function.parameter_nodes)
-    return [named_type(node.field("type"), unit, depth) for node, depth in depths]
+    return [likely_named_type(node.field("type"), unit, depth) for node, depth in depths]
 
 
-def best_overloads(functions: Sequence[Function], given: Sequence[ValueType | None], unit: Unit) -> list[Function]:
+def best_overloads(functions: Sequence[Function], given: Sequence[Type | None], unit: Unit) -> list[Function]:
     """Those whose parameters differ least from the arguments' types."""
     if len(functions) < 2:
         return list(functions)
 
     def distance(function: Function) -> int:
         pairs = [(a, b) for a, b in zip(parameter_types(function, unit), given, strict=False) if a and b]
-        return sum(0 if a[:2] == b[:2] else 1 if a.is_built_in == b.is_built_in else 3 for a, b in pairs)
+        return sum(0 if a == b else 1 if a.is_built_in == b.is_built_in else 3 for a, b in pairs)
 
     least = min(map(distance, functions))
     return [it for it in functions if distance(it) == least or (it.template and not least)]
@@ -148,15 +141,15 @@ def _explicit(call: Node, unit: Unit) -> Iterator[Call]:
     found = unit.resolve(call)
     is_name = callee.type in ("identifier", "qualified_identifier", "template_function")
     if callee.type == "field_expression" and not any(isinstance(it, Variable) for it in found):
-        yield from _member(callee.last_name, type_of(callee.field("argument"), unit), name, arguments, unit)
+        yield from _member(callee.last_name, likely_type(callee.field("argument"), unit), name, arguments, unit)
     elif not is_name or any(isinstance(it, Variable) and not isinstance(it, Alias) for it in found):
-        yield from _member(callee, type_of(callee, unit), "operator()", arguments, unit)
+        yield from _member(callee, likely_type(callee, unit), "operator()", arguments, unit)
     elif callee.path[0] in template_parameters(call):
         yield Call(callee, name if len(callee.path) > 1 else _CONSTRUCTION, dependent=True)
     elif any(isinstance(it, Class | Alias) or (isinstance(it, Function) and it.is_constructor) for it in found):
-        yield from _construction(callee, named_type(callee, unit), arguments, unit)
+        yield from _construction(callee, likely_named_type(callee, unit), arguments, unit)
     else:
-        given = [type_of(it, unit) for it in arguments]
+        given = [likely_type(it, unit) for it in arguments]
         targets = best_overloads(unit.callees(call), given, unit)
         wanted = list(zip(parameter_types(targets[0], unit), given, arguments, strict=False)) if targets else []
         converted = [(a, node) for a, b, node in wanted if a and b and b.is_built_in and not a.is_built_in]
@@ -184,13 +177,13 @@ def _mentioned(word: Node, unit: Unit) -> Iterator[Call]:
         yield from [Call(use, "::".join(use.path), targets, certain=False)] if targets else []
 
 
-def _member(site: Span, holder: ValueType | None, name: str, arguments: Sequence[Node], unit: Unit) -> Iterator[Call]:
+def _member(site: Span, holder: Type | None, name: str, arguments: Sequence[Node], unit: Unit) -> Iterator[Call]:
     if holder is None:
         yield Call(site, name, dependent=True)
     elif holder.owner:
         methods = methods_named(holder.owner, name, unit)
         fitting = [it for it in methods if it.accepts(len(arguments))]
-        targets = best_overloads(fitting, [type_of(it, unit) for it in arguments], unit)
+        targets = best_overloads(fitting, [likely_type(it, unit) for it in arguments], unit)
         if targets:
             yield Call(site, name, _with_overriders(targets, unit))
         elif not methods and not name.startswith("operator"):
@@ -209,7 +202,7 @@ def _operator(node: Node, unit: Unit) -> Iterator[Call]:
     operands = [it for field in ("left", "argument", "right") if (it := node.field(field))]
     if not operands or (symbol == "&" and len(operands) == 1):
         return
-    types = [type_of(it, unit) for it in operands]
+    types = [likely_type(it, unit) for it in operands]
     objects = [it for it in types if it and not it.is_built_in]
     if not objects:
         yield from [Call(site, name, dependent=True)] if None in types else []
@@ -224,7 +217,7 @@ def _operator(node: Node, unit: Unit) -> Iterator[Call]:
         yield Call(site, f"{first.name}::{name}")
 
 
-def _free_operators(name: str, operands: Sequence[ValueType], unit: Unit) -> list[Function]:
+def _free_operators(name: str, operands: Sequence[Type], unit: Unit) -> list[Function]:
     if not name.startswith("operator"):
         return []
     names = {it.name for it in operands}
@@ -234,7 +227,7 @@ def _free_operators(name: str, operands: Sequence[ValueType], unit: Unit) -> lis
 
 
 def _lifetime(variable: Variable, unit: Unit) -> Iterator[Call]:
-    held = variable_type(variable, unit)
+    held = likely_declared_type(variable, unit)
     for known in lineage(held.owner, unit) if held and held.owner else []:
         conversions = tuple(it for it in known.methods if it.name_node.type == "operator_cast")
         yield from [Call(variable.name_node, "operator", conversions, certain=False)] if conversions else []
@@ -245,12 +238,12 @@ def _lifetime(variable: Variable, unit: Unit) -> Iterator[Call]:
         made = _construction(variable.name_node, held, [value or variable.name_node], unit)
         yield from (it._replace(certain=it.certain and "~" in it.name and not variable.is_parameter) for it in made)
     else:
-        element = held._replace(depth=0) if held and variable.dimensions else held
+        element = held.deeper(-held.depth) if held and variable.dimensions else held
         yield from _construction(variable.name_node, element, value.children if value else [], unit)
 
 
 def _construction(
-    site: Span, made: ValueType | None, arguments: Sequence[Node] | None, unit: Unit, seen: tuple[Class, ...] = ()
+    site: Span, made: Type | None, arguments: Sequence[Node] | None, unit: Unit, seen: tuple[Class, ...] = ()
 ) -> Iterator[Call]:
     """The constructor, for these arguments if they are known, and the destructor."""
     if made is None:
@@ -258,7 +251,7 @@ def _construction(
     elif made.owner and not made.depth and made.owner not in seen:
         constructors = made.owner.constructors
         if arguments is not None:
-            given = [type_of(it, unit) for it in arguments]
+            given = [likely_type(it, unit) for it in arguments]
             constructors = best_overloads([it for it in constructors if it.accepts(len(given))], given, unit)
             if given == [made]:
                 constructors = [it for it in constructors if parameter_types(it, unit) == given]
@@ -273,10 +266,12 @@ def _construction(
         yield Call(site, f"{made.name}::{made.name.rpartition('::')[2]}")
 
 
-def _parts(owner: Class, unit: Unit) -> list[tuple[str, ValueType]]:
+def _parts(owner: Class, unit: Unit) -> list[tuple[str, Type]]:
     """The bases, and the members that are held by value."""
-    parts = [(base.path[-1], named_type(base, unit)) for base in owner.bases]
-    parts += [(it.name, named_type(it.type, unit)) for it in owner.fields if not (it.is_pointer or it.is_reference)]
+    parts = [(base.path[-1], likely_named_type(base, unit)) for base in owner.bases]
+    parts += [
+        (it.name, likely_named_type(it.type, unit)) for it in owner.fields if not (it.is_pointer or it.is_reference)
+    ]
     return [(name, held) for name, held in parts if held]
 
 
@@ -286,7 +281,7 @@ def _calls_for_parts(function: Function, unit: Unit) -> Iterator[Call]:
         return
     listed = {it.children[0].path[-1]: it for it in function.node.find("field_initializer") if it.children}
     if own := listed.get(owner.name):
-        yield from _construction(own, ValueType(owner.name, 0, owner), own.children[-1].children, unit)
+        yield from _construction(own, Type(owner.name, 0, owner), own.children[-1].children, unit)
     for name, part in _parts(owner, unit):
         entry = listed.get(name)
         default = next((it.value for it in owner.fields if it.name == name), None)

@@ -1,33 +1,31 @@
-"""The types of simple expressions and the sizes of objects, where the user's files alone tell. Otherwise None."""
+"""The type of an expression, as far as the user's declarations show it.
+
+`type_of` and `declared_type` answer only where they are sure, so an edit may rest on them. The `likely_` queries also
+guess, which is near enough to choose an overload; their None stands for a template's parameter too.
+"""
 
 from __future__ import annotations
 
-import math
-import operator
 import re
-from typing import NamedTuple
+from functools import lru_cache
 
-from nvwrap.source.declarations import Alias, Class, Entity, Variable
-from nvwrap.source.syntax import Node, parse_text
+from nvwrap.source.classes import class_around, lineage, methods_named
+from nvwrap.source.declarations import Alias, Class, Entity, Function, Variable
+from nvwrap.source.syntax import Node
+from nvwrap.source.type_names import (
+    FLOATS,
+    HALVES,
+    NUMBERS,
+    Type,
+    common_type,
+    is_built_in,
+    literal_type,
+    vector_parts,
+    written_type,
+)
 from nvwrap.source.unit import Unit
 
-MAX_DEPTH = 40
-INTEGERS = {
-    "bool": 1, "char": 1, "unsigned char": 1, "short": 2, "unsigned short": 2, "int": 4, "unsigned": 4,
-    "long": 8, "unsigned long": 8, "long long": 8, "unsigned long long": 8,
-}  # fmt: skip
-FLOATS = {"float": 4, "double": 8}
-HALVES = {"__half": 2, "__nv_bfloat16": 2, "__half2": 4, "__nv_bfloat162": 4}
-_SYNONYMS = {
-    "size_t": "unsigned long", "uintptr_t": "unsigned long", "uint64_t": "unsigned long", "ulong": "unsigned long",
-    "int64_t": "long", "ptrdiff_t": "long", "intptr_t": "long", "ssize_t": "long", "uint32_t": "unsigned",
-    "uint": "unsigned", "int32_t": "int", "uint16_t": "unsigned short", "ushort": "unsigned short", "int16_t": "short",
-    "uint8_t": "unsigned char", "int8_t": "char", "half": "__half", "nv_half": "__half", "half2": "__half2",
-    "nv_bfloat16": "__nv_bfloat16", "nv_bfloat162": "__nv_bfloat162", "cuComplex": "float2",
-    "cuFloatComplex": "float2", "cuDoubleComplex": "double2", "cufftComplex": "float2",
-    "cufftDoubleComplex": "double2",
-}  # fmt: skip
-_IGNORED = ("const", "volatile", "struct", "class", "typename", "__restrict__", "__restrict", "signed")
+_MAX_DEPTH = 40
 _RETURNS = {
     r"__(float|double|u?int)2half(_r.)?|__(low|high)2half": "__half",
     r"__(floats?2|float22)half2_rn|__half2half2|__halves2half2|make_half2": "__half2",
@@ -35,198 +33,198 @@ _RETURNS = {
     r"__(half|bfloat16|low|high)2float|(sqrt|rsqrt|exp|log|sin|cos|tanh|pow|fabs|fmax|fmin)f": "float",
     r"__cvta_generic_to_\w+": "unsigned long",
 }
-_OPERATIONS = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "%": operator.mod,
-    "<<": operator.lshift, ">>": operator.rshift,
-}  # fmt: skip
+_KEEPS_FLOAT = r"(std::|::)?(r?sqrt|exp2?|log(2|10)?|pow|sin|cos|tanh?|f?abs|f?min|f?max|fma|floor|ceil)"
+_KEEPS_INTEGER = r"(std::|::)?(abs|min|max)"
+_COMPARISONS = ("==", "!=", "<", ">", "<=", ">=", "&&", "||")
 
 
-class Type(NamedTuple):
-    name: str  # one spelling for each built-in type, as on 64-bit Linux
-    depth: int = 0  # of pointers and array dimensions
-
-    @property
-    def value(self) -> str:
-        """The name, unless it is a pointer or an array."""
-        return "" if self.depth else self.name
+def type_of(node: Node | None, unit: Unit) -> Type | None:
+    return _exact(_infer(node, unit, _MAX_DEPTH))
 
 
-def vector_parts(name: str) -> tuple[str, int] | None:
-    """`uint3` gives unsigned and 3."""
-    found = re.fullmatch(r"(u?)(char|short|int|long|longlong|float|double)([1-4])", name)
-    if not found:
-        return None
-    return _canonical("unsigned " * bool(found[1]) + found[2].replace("longlong", "long long")), int(found[3])
-
-
-def _canonical(spelling: str) -> str:
-    words = re.sub(r"^\s*::|(?:::)?(?:\bcuda::)?\bstd::|[*&]", " ", spelling).split()
-    words = [word for word in words if word not in _IGNORED] or ["int"]
-    if len(words) > 1 and set(words) <= {"unsigned", "long", "short", "int", "char"}:
-        words = sorted((word for word in words if word != "int"), key=lambda word: word != "unsigned")
-    return _SYNONYMS.get(" ".join(words), " ".join(words))
-
-
-def types_named(spelling: str, unit: Unit, depth: int = 0) -> list[Type]:
-    """What a type's spelling stands for: several types where an alias has several definitions."""
-    spelling = unit.expand(spelling)
-    name, stars = _canonical(spelling), spelling.rpartition(">")[2].count("*")
-    aliases = unit.named(name, Alias) if depth < MAX_DEPTH and re.fullmatch(r"[\w:]+", name) else []
-    found = [
-        Type(inner.name, inner.depth + stars + alias.pointer_depth + len(alias.dimensions))
-        for alias in aliases
-        if alias.type and not alias.type.field("body") and _canonical(alias.type.text) != name
-        for inner in types_named(alias.type.text, unit, depth + 10)
-    ]
-    return list(dict.fromkeys(found)) or [Type(name, stars)]
-
-
-def type_named(spelling: str, unit: Unit) -> Type | None:
-    found = types_named(spelling, unit)
-    return found[0] if len(found) == 1 else None
-
-
-def _written(node: Node, unit: Unit) -> Type | None:
-    """A template's parameter hides any alias of its name."""
-    name = _canonical(node.text)
-    lists = (it.field("parameters") for it in node.ancestors() if it.type == "template_declaration")
-    if name not in INTEGERS | FLOATS | HALVES and any(it and it.words(name) for it in lists):
-        return Type(name, node.text.count("*"))
-    return type_named(node.text, unit)
-
-
-def declared_type(entity: Entity, unit: Unit, depth: int = 0) -> Type | None:
+def declared_type(entity: Entity, unit: Unit) -> Type | None:
     """A variable's type, or what a function returns."""
-    if not entity.type:
+    return _exact(_declared(entity, unit, _MAX_DEPTH))
+
+
+def likely_type(node: Node | None, unit: Unit) -> Type | None:
+    return _concrete(_infer(node, unit, _MAX_DEPTH))
+
+
+def likely_declared_type(entity: Entity, unit: Unit) -> Type | None:
+    return _concrete(_declared(entity, unit, _MAX_DEPTH))
+
+
+def likely_named_type(name: Node | None, unit: Unit, depth: int = 0) -> Type | None:
+    return _concrete(written_type(name, unit, depth))
+
+
+def _exact(found: Type | None) -> Type | None:
+    return found if found and found.is_exact else None
+
+
+def _concrete(found: Type | None) -> Type | None:
+    return None if found and found.is_dependent and found.depth < 2 else found
+
+
+def _guess(found: Type | None) -> Type | None:
+    return found and found.exact_if(False)
+
+
+def _agreed(types: list[Type | None]) -> Type | None:
+    if not types or not types[0] or any(it != types[0] for it in types):
         return None
-    if entity.type.text == "auto":
-        value = entity.value if isinstance(entity, Variable) else None
-        return type_of(value, unit, depth + 1) if value else None
-    base = _written(entity.type, unit)
-    if isinstance(entity, Variable):
-        return base and Type(base.name, base.depth + entity.pointer_depth + len(entity.dimensions))
-    return base and Type(base.name, base.depth + entity.declarator.until(entity.name_node).code.count("*"))
+    return types[0].exact_if(all(map(_exact, types)))
 
 
-def type_of(node: Node | None, unit: Unit, depth: int = 0) -> Type | None:
-    if node is None or depth > MAX_DEPTH:
+@lru_cache(maxsize=65536)
+def _declared(entity: Entity, unit: Unit, budget: int) -> Type | None:
+    if not isinstance(entity, Variable):
+        return written_type(entity.type, unit, entity.declarator.until(entity.name_node).code.count("*"))
+    if entity.type and entity.type.text == "auto":
+        return _infer(entity.value, unit, budget - 1)
+    return written_type(entity.type, unit, entity.pointer_depth + len(entity.dimensions))
+
+
+def _infer(node: Node | None, unit: Unit, budget: int) -> Type | None:
+    if node is None or budget <= 0:
         return None
     node = node.unwrapped
-    if node.type == "number_literal":
-        return _literal_type(node.text.lower())
-    if node.type in ("identifier", "qualified_identifier", "field_expression"):
-        return _name_type(node, unit, depth)
-    if node.type == "cast_expression" and (written := node.field("type")):
-        return _written(written, unit)
-    if node.type == "call_expression":
-        return _call_type(node, unit)
-    if node.type == "binary_expression":
-        left, right = (type_of(node.field(side), unit, depth + 1) for side in ("left", "right"))
-        return _result(node.field_text("operator"), left, right) if left else None
-    if node.type not in ("subscript_expression", "pointer_expression", "unary_expression") or node.text[0] == "!":
+
+    def of(field: str) -> Type | None:
+        return _infer(node.field(field), unit, budget - 1)
+
+    match node.type:
+        case "number_literal":
+            return Type(literal_type(node.text))
+        case "true" | "false":
+            return Type("bool")
+        case "char_literal":
+            return Type("char", is_exact=node.text.startswith("'"))
+        case "sizeof_expression":
+            return Type("unsigned long", spelling="size_t")
+        case "string_literal" | "null" | "nullptr":
+            return Type("char", 1, is_exact=False)
+        case "this":
+            return Type(owner.name, 1, owner) if (owner := class_around(node, unit)) else None
+        case "cast_expression" | "compound_literal_expression" | "new_expression":
+            return written_type(node.field("type"), unit, int(node.type == "new_expression"))
+        case "identifier" | "qualified_identifier":
+            return _of_name(node, unit, budget - 1)
+        case "field_expression":
+            return _of_member(node, of("argument"), unit, budget - 1)
+        case "call_expression":
+            return _of_call(node, unit, budget - 1)
+        case "pointer_expression" if node.text.startswith("&"):
+            return inner.deeper(1) if (inner := of("argument")) else None
+        case "pointer_expression" | "subscript_expression":
+            if (inner := of("argument")) and inner.depth:
+                return inner.deeper(-1)
+            return _of_method(inner, "operator*" if node.type == "pointer_expression" else "operator[]", unit)
+        case "unary_expression" | "update_expression" | "assignment_expression":
+            inner = of("argument") or of("left")
+            return inner and inner.exact_if(node.text[0] != "!" and (inner.depth or inner.name in NUMBERS))
+        case "conditional_expression":
+            return _guess(of("consequence"))
+        case "binary_expression":
+            return _of_operation(node.field_text("operator"), of("left"), of("right"), unit)
+    return None
+
+
+def _of_name(name: Node, unit: Unit, budget: int) -> Type | None:
+    variable = unit.variable(name)
+    if not variable or not (found := _declared(variable, unit, budget)):
         return None
-    inner = type_of(node.field("argument"), unit, depth + 1)
-    step = 0 if node.type == "unary_expression" else 1 if node.field_text("operator") == "&" else -1
-    return Type(inner.name, inner.depth + step) if inner and inner.depth + step >= 0 else None
+    namesakes = (it for it in unit.resolve(name) if isinstance(it, Variable) and not isinstance(it, Alias))
+    return found.exact_if(all(_declared(it, unit, budget) == found for it in namesakes))
 
 
-def _literal_type(text: str) -> Type:
-    if "x" not in text and re.search(r"[.e]", text):
-        return Type("float" if text.endswith("f") else "double")
-    return Type(_canonical("unsigned " * ("u" in text) + "long " * text.count("l") + "int"))
+def _of_member(access: Node, holder: Type | None, unit: Unit, budget: int) -> Type | None:
+    if access.field_text("argument") in ("threadIdx", "blockIdx", "blockDim", "gridDim"):
+        return Type("unsigned")
+    if not holder:
+        return None
+    if parts := vector_parts(holder.name):
+        return Type(parts[0], is_exact=holder.is_exact)
+    if holder.name in HALVES:
+        return Type(holder.name[:-1], is_exact=holder.is_exact) if holder.name.endswith("2") else None
+    for owner in lineage(holder.owner, unit) if holder.owner else []:
+        members = (it for it in owner.members if isinstance(it, Variable) and it.name == access.path[-1])
+        if types := [_declared(it, unit, budget) for it in members]:
+            return types[0] and types[0].exact_if(holder.is_exact and _agreed(types))
+    return None
 
 
-def _name_type(node: Node, unit: Unit, depth: int) -> Type | None:
-    if node.type == "field_expression":
-        if node.field_text("argument") in ("threadIdx", "blockIdx", "blockDim", "gridDim"):
-            return Type("unsigned")
-        holder = type_of(node.field("argument"), unit, depth + 1)
-        if holder and (parts := vector_parts(holder.name)):
-            return Type(parts[0])
-        if holder and holder.name in HALVES:
-            return Type(holder.name[:-1]) if holder.name.endswith("2") else None
-    variables = [it for it in unit.resolve(node) if isinstance(it, Variable) and not isinstance(it, Alias)]
-    found = {declared_type(it, unit, depth) for it in variables}
-    return found.pop() if len(found) == 1 else None
+def _of_call(call: Node, unit: Unit, budget: int) -> Type | None:
+    if not (callee := call.field("function")):
+        return None
+    if callee.path[-1].endswith("_cast"):
+        return written_type(next(callee.find("type_descriptor"), None), unit)
+    found = unit.resolve(call)
+    if is_built_in(callee.text) or any(isinstance(it, Class | Alias) for it in found):
+        return written_type(callee, unit)
+    if any(isinstance(it, Variable) for it in found):
+        return _of_method(_infer(callee, unit, budget), "operator()", unit)
+    if not found:
+        return _of_library_call(call, callee, unit, budget)
+    functions = unit.callees(call) or [it for it in found if isinstance(it, Function)]
+    return _agreed([_returned(it, call, unit, budget) for it in functions])
 
 
-def _call_type(call: Node, unit: Unit) -> Type | None:
-    name, callee = call.last_name.text, call.field("function") or call
-    if name.endswith("_cast") and (written := next(callee.find("type_descriptor"), None)):
-        return _written(written, unit)
-    if callees := unit.callees(call):
-        found = {declared_type(it, unit) for it in callees}
-        return found.pop() if len(found) == 1 else None
-    if (made := _written(callee, unit)) and made.name in INTEGERS | FLOATS | HALVES:
+def _returned(function: Function, call: Node, unit: Unit, budget: int) -> Type | None:
+    """`T f(T x)` is taken to return what it is given."""
+    declared = _declared(function, unit, budget)
+    if _concrete(declared) or not function.type or "<" in call.field_text("function"):
+        return declared
+    pairs = zip(function.parameter_nodes, call.arguments, strict=False)
+    same = (given for taken, given in pairs if taken.field_text("type") == function.type.text and "*" not in taken.code)
+    return _guess(_infer(next(same, None), unit, budget)) or declared
+
+
+def _of_library_call(call: Node, callee: Node, unit: Unit, budget: int) -> Type | None:
+    """An unknown function of plain numbers is taken to return one."""
+    if callee.type != "field_expression" and (made := written_type(callee, unit)) and made.name in NUMBERS:
         return made
-    return next((Type(result) for pattern, result in _RETURNS.items() if re.fullmatch(pattern, name)), None)
-
-
-def _result(symbol: str, left: Type, right: Type | None) -> Type | None:
-    if left.depth:
-        return left if symbol == "+" or (symbol == "-" and right and not right.depth) else None
-    if not right or right.depth or symbol not in ("+", "-", "*", "/"):
+    if known := next((it for pattern, it in _RETURNS.items() if re.fullmatch(pattern, callee.path[-1])), None):
+        return Type(known)
+    if vector := re.fullmatch(r"make_(\w+[1-4])", callee.text):
+        return Type(vector[1], is_exact=bool(vector_parts(vector[1])))
+    if not re.fullmatch(r"(std::|::)?[a-z][a-z0-9]*", callee.text):
         return None
-    order = [*INTEGERS, *FLOATS]
-    if left.name in order and right.name in order:
-        return Type(max(left.name, right.name, "int", key=order.index))
-    return left if left == right and left.name in HALVES else None
-
-
-class Layout(NamedTuple):
-    size: int
-    alignment: int
-
-
-def layout_of(type_: Type, unit: Unit, depth: int = 0) -> Layout | None:
-    """Bit-fields and alignment attributes are not counted, so this is an estimate."""
-    if size := 8 if type_.depth else (INTEGERS | FLOATS | HALVES).get(type_.name):
-        return Layout(size, size)
-    if parts := vector_parts(type_.name):
-        element = (INTEGERS | FLOATS)[parts[0]]
-        return Layout(element * parts[1], element if parts[1] == 3 else min(element * parts[1], 16))
-    classes = unit.named(type_.name, Class) if depth < 8 else []
-    if len(classes) != 1 or classes[0].template:
+    given = [_infer(it, unit, budget) for it in call.arguments]
+    numbers = [it for it in given if it and not it.depth and it.is_built_in]
+    if not numbers or len(numbers) < len(given):
         return None
-    members = [layout_of(Type(base.text), unit, depth + 1) for base in classes[0].bases]
-    members += [variable_layout(field, unit, depth + 1) for field in classes[0].fields]
-    size, alignment = 0, 1
-    for member in members:
-        if member is None:
-            return None
-        start = 0 if classes[0].node.type == "union_specifier" else size + -size % member.alignment
-        size, alignment = max(size, start + member.size), max(alignment, member.alignment)
-    return Layout(max(size + -size % alignment, 1), alignment)
+    widest = max(numbers, key=_rank)
+    keeps = re.fullmatch(_KEEPS_FLOAT if widest.name in FLOATS else _KEEPS_INTEGER, callee.text)
+    if keeps and _exact(_agreed(given)) and common_type(widest.name, "int") == widest.name:
+        return widest
+    return _guess(widest if widest.name == "float" or callee.text.endswith(("min", "max", "abs")) else Type("double"))
 
 
-def variable_layout(variable: Variable, unit: Unit, depth: int = 0) -> Layout | None:
-    if variable.is_reference or (variable.is_parameter and variable.dimensions):
-        return Layout(8, 8)
-    element = _written(variable.type, unit) if variable.type else None
-    layout = layout_of(Type("", 1) if variable.is_pointer else element, unit, depth) if element else None
-    counts = [integer_value(size, unit) if size else None for size in variable.dimensions]
-    if not layout or None in counts:
-        return None
-    return Layout(layout.size * math.prod(count or 0 for count in counts), layout.alignment)
+def _rank(held: Type) -> tuple[int, bool, bool, bool]:
+    return held.depth, held.name == "double", held.name == "float", held.name != "int"
 
 
-def integer_value(node: Node | None, unit: Unit, depth: int = 0) -> int | None:
-    """Of arithmetic on literals, macros and constants."""
-    if node is None or depth > MAX_DEPTH:
+def _of_operation(symbol: str, left: Type | None, right: Type | None, unit: Unit) -> Type | None:
+    if symbol in _COMPARISONS:
+        return Type("bool", is_exact=False)  # an overload may give a mask
+    if left and left.depth and (symbol == "+" or (symbol == "-" and right and not right.depth)):
+        return left
+    if not (left and right and _concrete(left) and _concrete(right)):
         return None
-    if (expanded := unit.expand(node.text)) != node.text:
-        holder = next(parse_text(f"int x = {expanded};").find("init_declarator"), None)
-        return integer_value(holder.field("value"), unit, depth + 10) if holder else None
-    node = node.unwrapped
-    if found := re.fullmatch(r"(0[xX][\da-fA-F]{1,16}|[1-9][\d']{0,20}|0)[uUlL]*", node.text):
-        return int(found[1].replace("'", ""), 0)
-    if node.type in ("identifier", "qualified_identifier"):
-        variable = unit.variable(node)
-        is_fixed = variable and variable.is_const and not variable.is_parameter
-        return integer_value(variable.value, unit, depth + 5) if variable and is_fixed else None
-    if not (operation := _OPERATIONS.get(node.field_text("operator"))):
+    if symbol in ("+", "-", "*", "/"):
+        common = left.name if left == right and left.value in HALVES else common_type(left.value, right.value)
+        if common:
+            result = next((it for it in (left, right) if it.name == common), Type(common))
+            return result.exact_if(left.is_exact and right.is_exact)
+    if left.is_built_in and right.is_built_in:
+        return _guess(max(left, right, key=_rank))
+    return _guess(_of_method(left, f"operator{symbol}", unit) or (right if left.is_built_in else left))
+
+
+def _of_method(holder: Type | None, name: str, unit: Unit) -> Type | None:
+    if not holder or not holder.owner:
         return None
-    left, right = (integer_value(node.field(side), unit, depth + 1) for side in ("left", "right"))
-    if left is None or right is None or right < 0 or (operation is operator.lshift and right > 63):
-        return None
-    return None if not right and operation in (operator.floordiv, operator.mod) else int(operation(left, right))
+    found = _agreed([_declared(it, unit, _MAX_DEPTH) for it in methods_named(holder.owner, name, unit)])
+    return found and found.exact_if(holder.is_exact)

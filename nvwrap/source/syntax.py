@@ -119,6 +119,14 @@ def parse_text(text: str) -> Node:
     return SourceFile(Path("<text>"), text.encode()).root
 
 
+def parse_expression(text: str) -> Node:
+    """Raises ValueError if the text is not one."""
+    value = next(parse_text(f"int x = {text};").find("init_declarator"), None)
+    if not value or value.has_error:
+        raise ValueError(text)
+    return value.children[-1]
+
+
 class Node(Span):
     """`type` and the field names are those of tree-sitter-cpp. `str(node.raw)` shows a subtree."""
 

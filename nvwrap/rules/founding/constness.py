@@ -12,10 +12,10 @@ from nvwrap.rules.founding.constexpr_edits import (
     initialize_every_member,
     initialize_locals,
 )
-from nvwrap.rules.founding.math_literals import is_math, parse_expression, value_of
+from nvwrap.source.constants import is_math, value_of
 from nvwrap.source.declarations import Alias, Class, Function, Variable
 from nvwrap.source.file import Edit, Span
-from nvwrap.source.syntax import Node
+from nvwrap.source.syntax import Node, parse_expression
 from nvwrap.source.unit import Unit
 from nvwrap.source.uses import Access, includers, uses_of
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from nvwrap.rules.founding.math_literals import parse_expression
 from nvwrap.source.declarations import Alias, Class, Variable
 from nvwrap.source.file import Edit, Span
 from nvwrap.source.preprocessor import includes
-from nvwrap.source.syntax import Node, parse_text
+from nvwrap.source.syntax import Node, parse_expression, parse_text
 from nvwrap.source.unit import Unit
 
 _NULL = ("0", "NULL", "nullptr")

@@ -8,9 +8,11 @@ from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
 from nvwrap.rules.source.operands import argument_types, call_at, is_in_template
 from nvwrap.rules.wording import listed, quoted
+from nvwrap.source.constants import integer_value
 from nvwrap.source.declarations import Function
-from nvwrap.source.expression_types import FLOATS, INTEGERS, declared_type, integer_value, type_named
+from nvwrap.source.expression_types import declared_type
 from nvwrap.source.syntax import Node
+from nvwrap.source.type_names import FLOATS, INTEGERS, type_named
 
 _CUDAS = (
     r"min|max|abs|pow|f(min|max|mod|abs|ma)|r?sqrt|atan2|copysign|hypot|__shfl\w*|__ld\w\w?|__match_\w+|__reduce_\w+"

@@ -15,8 +15,8 @@ from nvwrap.rules.source.operands import argument_types, call_at, is_in_template
 from nvwrap.rules.source.unknown_names import in_macros
 from nvwrap.rules.targets import capability, lowest_target, origin, raise_target
 from nvwrap.source.declarations import Function
-from nvwrap.source.expression_types import FLOATS, HALVES, INTEGERS, Type, types_named
 from nvwrap.source.syntax import Node
+from nvwrap.source.type_names import FLOATS, HALVES, INTEGERS, Type, types_named
 
 _NAME = r"atomic(Add|Sub|Exch|Min|Max|Inc|Dec|CAS|And|Or|Xor)(_block|_system)?"
 _WIDE = "unsigned long long"

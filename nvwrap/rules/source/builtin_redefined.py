@@ -11,10 +11,11 @@ from nvwrap.rules.source.operands import top_level_parts
 from nvwrap.rules.targets import capability
 from nvwrap.rules.wording import quoted
 from nvwrap.source.declarations import Entity, Function, Variable
-from nvwrap.source.expression_types import HALVES, Type, declared_type, type_named, type_of, vector_parts
+from nvwrap.source.expression_types import declared_type, type_of
 from nvwrap.source.file import Edit, Span
 from nvwrap.source.preprocessor import conditions_around, directive_at, directives
 from nvwrap.source.project import is_system
+from nvwrap.source.type_names import HALVES, Type, type_named, vector_parts
 from nvwrap.source.unit import Unit, name_path
 from nvwrap.toolchain.toolkit import Version
 

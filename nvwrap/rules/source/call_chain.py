@@ -23,9 +23,10 @@ from nvwrap.rules.source.spaces import (
 from nvwrap.rules.wording import listed
 from nvwrap.source.calls import UNEVALUATED, Call, calls_of, macros_used, names_around, resolved, virtual_family
 from nvwrap.source.declarations import Alias, Function, Variable
+from nvwrap.source.expression_types import likely_type
 from nvwrap.source.file import Edit, Span
+from nvwrap.source.type_names import is_built_in
 from nvwrap.source.uses import whole_name
-from nvwrap.source.value_types import is_built_in, type_of
 from nvwrap.toolchain.command import FlagEdit
 
 MAX_DEPTH = 60  # calls within calls
@@ -245,7 +246,7 @@ class Chain:
     def _in_own_call(
         self, step: _Step, call: Call, path: tuple[Function, ...], types: frozenset[str]
     ) -> Obstacle | None:
-        given = [type_of(it, self._unit) for it in call.node.arguments] if call.node else [None]
+        given = [likely_type(it, self._unit) for it in call.node.arguments] if call.node else [None]
         if all(it and is_built_in(it.name) for it in given) and all(it.template for it in call.targets):
             types = names_around(call.site, self._unit)  # a template that is given plain numbers
         obstacle = self._visit_any(call.targets, path, types)

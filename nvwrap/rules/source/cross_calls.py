@@ -13,8 +13,8 @@ from nvwrap.source.calls import Call, best_overloads, calls_of, resolved
 from nvwrap.source.declarations import Class, Function
 from nvwrap.source.file import Span
 from nvwrap.source.preprocessor import split_arguments
+from nvwrap.source.type_names import Type, canonical
 from nvwrap.source.unit import Unit, name_path
-from nvwrap.source.value_types import ValueType
 
 _MESSAGE = (
     r'calling a (constexpr )?(__\w+__) function(?: ?\("([^"]*)"\))? '
@@ -175,9 +175,9 @@ def _declared(cross: CrossCall, name: str, unit: Unit) -> list[Function]:
     return best_overloads(fitting, given, unit)
 
 
-def _printed_type(text: str) -> ValueType | None:
+def _printed_type(text: str) -> Type | None:
     name = " ".join(word for word in re.findall(r"\w+", text.rpartition("::")[2]) if word != "const")
-    return None if re.fullmatch(r"T\d+", name) else ValueType(name, text.count("*"))
+    return None if re.fullmatch(r"T\d+", name) else Type(canonical(name), text.count("*"))
 
 
 def follow_ons(cross: CrossCall, build: Build) -> list[Diagnostic]:

@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from nvwrap.rules.edits import insert_above
 from nvwrap.source.calls import UNEVALUATED
 from nvwrap.source.declarations import Variable, function_at
+from nvwrap.source.expression_types import likely_declared_type
 from nvwrap.source.file import Edit
 from nvwrap.source.syntax import Node
+from nvwrap.source.type_names import is_built_in
 from nvwrap.source.unit import Unit
 from nvwrap.source.uses import whole_name
-from nvwrap.source.value_types import is_built_in, variable_type
 
 _MAX_NAMED_ELEMENTS = 32  # a longer table is easier to read as a copy of its initializer
 
@@ -25,7 +26,7 @@ def has_static_storage(variable: Variable) -> bool:
 
 def is_scalar_constant(variable: Variable, unit: Unit) -> bool:
     """Device code may use such a host variable by value."""
-    held = variable_type(variable, unit)
+    held = likely_declared_type(variable, unit)
     is_scalar = not (variable.dimensions or variable.is_pointer) and (held is None or not held.owner)
     return variable.is_const and is_scalar and has_constant_value(variable, unit)
 

@@ -11,12 +11,12 @@ from nvwrap.rules.registry import rule
 from nvwrap.rules.source.spaces import BOTH, DEVICE, HOST, is_called_on_host, spaces_at
 from nvwrap.source.calls import UNEVALUATED
 from nvwrap.source.declarations import Variable, function_at
+from nvwrap.source.expression_types import likely_type
 from nvwrap.source.file import Edit, Span
 from nvwrap.source.preprocessor import directive_at
 from nvwrap.source.syntax import Node
 from nvwrap.source.unit import Unit
 from nvwrap.source.uses import uses_of, whole_name
-from nvwrap.source.value_types import type_of
 
 _MESSAGE = r'a (__\w+__) variable "([^"]+)" cannot be directly (read|written) in a host function'
 _SYMBOL_CALL = r"cuda(Memcpy(To|From)Symbol\w*|GetSymbol\w+|GraphAddMemcpyNode\w+Symbol)"
@@ -140,7 +140,7 @@ def _copy_each_access(variable: Variable, uses: list[Span], build: Build) -> Fix
 
 def _copied_access(use: Node, variable: Variable, unit: Unit) -> list[Edit]:
     part = _part(use, variable)
-    held, parent = type_of(part, unit), part.parent
+    held, parent = likely_type(part, unit), part.parent
     is_array = len(variable.dimensions) > sum(
         it.type == "subscript_expression" for it in part.find("subscript_expression")
     )

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import re
 
+from nvwrap.source.constants import integer_value
 from nvwrap.source.declarations import Function, Variable, function_at
-from nvwrap.source.expression_types import INTEGERS, Type, declared_type, integer_value, layout_of, type_of
+from nvwrap.source.expression_types import declared_type, type_of
 from nvwrap.source.file import Edit, Span
+from nvwrap.source.layout import layout_of
 from nvwrap.source.preprocessor import directive_at
 from nvwrap.source.syntax import Node
+from nvwrap.source.type_names import INTEGERS, Type
 from nvwrap.source.unit import Unit
 from nvwrap.source.uses import Access, uses_of
 

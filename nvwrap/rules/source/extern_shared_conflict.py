@@ -7,7 +7,9 @@ from nvwrap.rules.build import Build
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
 from nvwrap.source.declarations import Variable, function_at
-from nvwrap.source.expression_types import Type, declared_type, layout_of
+from nvwrap.source.expression_types import declared_type
+from nvwrap.source.layout import layout_of
+from nvwrap.source.type_names import Type
 from nvwrap.source.unit import Unit
 
 ALIGNMENT = 16

@@ -12,8 +12,8 @@ from nvwrap.rules.source.half_rewriting import TO_FLOAT, Rewriter, has_half_arit
 from nvwrap.rules.source.operands import argument_types, call_at, is_in_template, operand_types, types_meant
 from nvwrap.rules.targets import capability, lowest_target, origin, raise_target
 from nvwrap.rules.wording import listed, quoted
-from nvwrap.source.expression_types import FLOATS, HALVES, INTEGERS
 from nvwrap.source.syntax import Node
+from nvwrap.source.type_names import FLOATS, HALVES, INTEGERS
 from nvwrap.toolchain.command import FlagEdit
 
 _AMBIGUOUS = (

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from nvwrap.rules.build import Site
 from nvwrap.source.declarations import Variable
-from nvwrap.source.expression_types import FLOATS, HALVES, INTEGERS, declared_type, type_named, type_of
+from nvwrap.source.expression_types import declared_type, type_of
 from nvwrap.source.file import Edit
 from nvwrap.source.syntax import Node
+from nvwrap.source.type_names import FLOATS, HALVES, INTEGERS, type_named
 from nvwrap.source.unit import Unit
 
 TO_FLOAT = {"__half": "__half2float", "__nv_bfloat16": "__bfloat162float"}

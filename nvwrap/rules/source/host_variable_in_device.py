@@ -13,12 +13,12 @@ from nvwrap.rules.source.library_calls import library_advice
 from nvwrap.rules.source.spaces import DEVICE, HOST, is_shared_with_host_compiler, spaces_at
 from nvwrap.source.calls import UNEVALUATED, macros_used
 from nvwrap.source.declarations import Alias, Function, Variable
+from nvwrap.source.expression_types import likely_declared_type
 from nvwrap.source.file import Edit, Span
 from nvwrap.source.preprocessor import directive_at
 from nvwrap.source.syntax import Node
 from nvwrap.source.unit import Unit
 from nvwrap.source.uses import Access, Use, uses_of, whole_name
-from nvwrap.source.value_types import variable_type
 
 _MESSAGE = r'identifier "([^"]+)" is undefined in device code|host (?:variable|member) "([^"]+)" cannot be directly'
 _WHY = "A variable without __device__ or __constant__ lives in host memory, which the GPU cannot read."
@@ -64,7 +64,7 @@ def _diagnose(variable: Variable, site: Site | None, build: Build) -> tuple[str,
     uses = [it for it in uses_of(variable, unit) if not _is_neutral(it.span)]
     on_device = [it.span for it in uses if not directive_at(it.span) and DEVICE in spaces_at(it.span, unit)]
     on_host = [it for it in uses if _may_be_on_host(it.span, unit)]
-    held = variable_type(variable, unit)
+    held = likely_declared_type(variable, unit)
     is_scalar = bool(held and held.is_built_in and not held.depth)
     if not variable.is_definition:
         return f"`{name}` is defined in another file.", [_pass_it(name)]
@@ -114,7 +114,7 @@ def _may_be_on_host(use: Span, unit: Unit) -> bool:
 
 def _moved(variable: Variable, on_host: list[Use], unit: Unit) -> list[Fix]:
     """Into device memory, where the host does not miss it."""
-    held = variable_type(variable, unit)
+    held = likely_declared_type(variable, unit)
     is_plain = held and (held.is_built_in or not (held.owner.constructors if held.owner else "::" in held.name))
     is_member = variable.owner or len(variable.name_node.path) > 1 or variable.is_local
     if on_host or is_member or not is_plain or len(variable.siblings) > 1 or variable.template:
@@ -150,8 +150,12 @@ def _by_value(variable: Variable, on_device: list[Span], unit: Unit) -> list[Fix
     written = variable.type.text if variable.type else ""
     edits: list[Edit] = []
     for use in bound:
-        held = variable_type(variable, unit)
-        cast = written if held and written == held.name and written.isidentifier() else f"decltype({use.text})"
+        held = likely_declared_type(variable, unit)
+        cast = (
+            written
+            if held and written == (held.spelling or held.name) and written.isidentifier()
+            else f"decltype({use.text})"
+        )
         edits += [use.insert_before(f"{cast}("), use.insert_after(")")]
     description = f"pass a copy of `{variable.name}`"
     if any((it := use.enclosing("init_declarator", "return_statement")) and _keeps_reference(it) for use in bound):

@@ -14,8 +14,8 @@ from nvwrap.rules.source.operands import argument_types
 from nvwrap.rules.source.unknown_names import PHRASES, follow_ons
 from nvwrap.rules.targets import capability, lowest_target, origin, raise_target
 from nvwrap.rules.wording import quoted
-from nvwrap.source.expression_types import types_named
 from nvwrap.source.file import Span
+from nvwrap.source.type_names import types_named
 
 _FRAGMENTS = (
     (r"bfloat16", "bfloat16", 80), (r"\btf32\b", "tf32", 80), (r"\bdouble\b", "double", 80),

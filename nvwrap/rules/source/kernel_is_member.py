@@ -16,10 +16,11 @@ from nvwrap.rules.source.members import (
 )
 from nvwrap.rules.source.spaces import definition_of, is_shared_with_host_compiler
 from nvwrap.rules.wording import listed
+from nvwrap.source.classes import class_of_method
 from nvwrap.source.declarations import Alias, Class, Entity, Function, Variable
 from nvwrap.source.file import Edit, Span
+from nvwrap.source.type_names import template_parameters
 from nvwrap.source.unit import Unit
-from nvwrap.source.value_types import class_of_method, template_parameters
 
 _WHY = "A kernel has to be a free function, even where it would be a static member."
 

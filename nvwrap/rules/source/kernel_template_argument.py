@@ -12,8 +12,8 @@ from nvwrap.rules.source.members import lines_of
 from nvwrap.source.declarations import CLASSES, Class, function_at, scope_at
 from nvwrap.source.file import Edit, Span
 from nvwrap.source.syntax import Node
+from nvwrap.source.type_names import template_parameters
 from nvwrap.source.unit import Unit
-from nvwrap.source.value_types import template_parameters
 
 _WHY = (
     "nvcc writes a launch stub for each instantiation of a kernel, at namespace scope, and the stub must name the type."

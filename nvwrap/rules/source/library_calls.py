@@ -12,9 +12,10 @@ from nvwrap.rules.model import Fix, advice
 from nvwrap.rules.source.spaces import BOTH, DEVICE, HOST, is_shared_with_host_compiler
 from nvwrap.source.calls import Call
 from nvwrap.source.declarations import Function, scope_at
+from nvwrap.source.expression_types import likely_type
 from nvwrap.source.file import Edit, Span
+from nvwrap.source.type_names import is_built_in
 from nvwrap.source.unit import Unit
-from nvwrap.source.value_types import is_built_in, type_of
 
 RELAXED = "--expt-relaxed-constexpr"
 _MATH = (
@@ -91,7 +92,7 @@ def _means_std(unit: Unit) -> bool:
 
 
 def _on_objects(call: Call, unit: Unit) -> bool:
-    types = [type_of(it, unit) for it in call.node.arguments] if call.node else []
+    types = [likely_type(it, unit) for it in call.node.arguments] if call.node else []
     return any(it and not it.is_built_in for it in types)
 
 
@@ -108,7 +109,7 @@ def _is_math_on_integer(call: Call, unit: Unit) -> bool:
     arguments = call.node.arguments if call.node else []
     if len(arguments) != 1 or not is_math(call.name) or call.name.endswith("abs"):
         return False
-    given = type_of(arguments[0], unit)
+    given = likely_type(arguments[0], unit)
     return bool(given and not given.depth and re.fullmatch(_INTEGERS, given.name))
 
 
@@ -132,7 +133,7 @@ def device_form(call: Call, build: Build, *, is_constexpr: bool = False) -> Rewr
         if name in ("std::min", "std::max") and (rewrite := _integer_min(call, written, unit)):
             return rewrite
         if name == "std::swap" and len(arguments) == 2:
-            plain = any((it := type_of(argument, unit)) and it.is_built_in for argument in arguments)
+            plain = any((it := likely_type(argument, unit)) and it.is_built_in for argument in arguments)
             assumption = None if plain else "the swapped type has no `std::swap` of its own"
             return Rewrite("use `cuda::std::swap`", _in_libcudacxx(written, "utility"), assumption=assumption)
     if len(arguments) == 1 and (_is_math_on_integer(call, unit) or (is_constexpr and is_math(name))):
@@ -164,7 +165,7 @@ def _integer_min(call: Call, written: Span, unit: Unit) -> Rewrite | None:
     name = call.name.rpartition("::")[2]
     if not call.node or len(call.node.arguments) != 2 or "<" in written.code or written.text == name:
         return None
-    types = [type_of(it, unit) for it in call.node.arguments]
+    types = [likely_type(it, unit) for it in call.node.arguments]
     is_integer = any(it and not it.depth and re.fullmatch(_INTEGERS, it.name) for it in types)
     if not is_integer or any(it and not re.fullmatch(_INTEGERS, it.name) for it in types):
         return None

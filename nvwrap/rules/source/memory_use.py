@@ -9,7 +9,7 @@ from nvwrap.diagnostics.demangle import demangle
 from nvwrap.rules.build import Build
 from nvwrap.rules.model import Label
 from nvwrap.source.declarations import Function, Variable, function_at
-from nvwrap.source.expression_types import variable_layout
+from nvwrap.source.layout import variable_layout
 from nvwrap.source.unit import Unit, name_path
 from nvwrap.toolchain.ptx_module import variables_in
 

@@ -6,8 +6,8 @@ import re
 
 from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build, Site
-from nvwrap.source.expression_types import Type, types_named
 from nvwrap.source.syntax import Node
+from nvwrap.source.type_names import Type, types_named
 from nvwrap.source.unit import Unit
 
 

@@ -11,7 +11,9 @@ from nvwrap.rules.source.memory_use import OVERFLOW, Held, amount, kernel_name, 
 from nvwrap.rules.source.operands import top_level_parts
 from nvwrap.rules.targets import lowest_target, origin, raise_target
 from nvwrap.source.declarations import Function, Variable
-from nvwrap.source.expression_types import Type, declared_type, layout_of, type_named, variable_layout
+from nvwrap.source.expression_types import declared_type
+from nvwrap.source.layout import layout_of, variable_layout
+from nvwrap.source.type_names import Type, type_named
 from nvwrap.source.unit import Unit
 
 RAISED_LIMIT = 32764  # from CUDA 12.1, for compute capability 7.0 and later

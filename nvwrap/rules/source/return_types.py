@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 
 from nvwrap.source.declarations import Alias, Class, Entity, Variable
+from nvwrap.source.expression_types import type_of
 from nvwrap.source.syntax import Node
+from nvwrap.source.type_names import is_built_in
 from nvwrap.source.unit import Unit
-from nvwrap.source.value_types import is_built_in, type_of
 
 _MAX_DEPTH = 12
 _LOGICAL = ("==", "!=", "<", ">", "<=", ">=", "&&", "||", "!")
@@ -28,7 +29,7 @@ def returned_type(body: Node, unit: Unit) -> str | None:
 
 
 def _exact(node: Node | None, unit: Unit, budget: int) -> str | None:
-    """`type_of` is near enough to choose an overload; this follows the usual arithmetic conversions, or gives up."""
+    """Unlike `type_of`, it keeps the words of the source: `size_t` is not `unsigned long` on every platform."""
     if node is None or not budget:
         return None
     node = node.unwrapped
@@ -49,7 +50,7 @@ def _exact(node: Node | None, unit: Unit, budget: int) -> str | None:
     found = type_of(node, unit)
     if node.type == "compound_literal_expression" and found and found.owner and not found.owner.is_local:
         return node.field_text("type")
-    return found.name if found and not found.depth and is_built_in(found.name) else None
+    return found.spelling or found.name if found and not found.depth and is_built_in(found.name) else None
 
 
 def _as_declared(variable: Variable, use: Node, unit: Unit) -> str | None:

@@ -12,8 +12,9 @@ from nvwrap.rules.source.operands import operand_types
 from nvwrap.rules.source.unknown_names import is_users, unknown_names
 from nvwrap.rules.wording import listed
 from nvwrap.source.declarations import Class, Function
-from nvwrap.source.expression_types import FLOATS, INTEGERS, declared_type, type_named, vector_parts
+from nvwrap.source.expression_types import declared_type
 from nvwrap.source.file import SourceFile
+from nvwrap.source.type_names import FLOATS, INTEGERS, type_named, vector_parts
 
 _PLAIN_STRUCTS = "CUDA's vector types are plain structs. The operators in many examples come from helper_math.h, "
 _PLAIN_STRUCTS += "which is part of NVIDIA's cuda-samples and not of the toolkit."

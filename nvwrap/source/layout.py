@@ -1,0 +1,50 @@
+"""The sizes of objects, where the user's files alone tell. Otherwise None."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from nvwrap.source.constants import integer_value
+from nvwrap.source.declarations import Class, Variable
+from nvwrap.source.type_names import NUMBERS, Type, vector_parts, written_type
+from nvwrap.source.unit import Unit
+
+
+class Layout(NamedTuple):
+    size: int
+    alignment: int
+
+
+def layout_of(type_: Type, unit: Unit, depth: int = 0) -> Layout | None:
+    """Bit-fields and alignment attributes are not counted, so this is an estimate."""
+    if size := 8 if type_.depth else NUMBERS.get(type_.name):
+        return Layout(size, size)
+    if parts := vector_parts(type_.name):
+        element = NUMBERS[parts[0]]
+        return Layout(element * parts[1], element if parts[1] == 3 else min(element * parts[1], 16))
+    named = "" if type_.is_dependent else type_.owner.qualified if type_.owner else type_.name
+    classes = unit.named(named, Class) if named and depth < 8 else []
+    if len(classes) != 1 or classes[0].template:
+        return None
+    members = [layout_of(Type(base.text), unit, depth + 1) for base in classes[0].bases]
+    members += [variable_layout(field, unit, depth + 1) for field in classes[0].fields]
+    size, alignment = 0, 1
+    for member in members:
+        if member is None:
+            return None
+        start = 0 if classes[0].node.type == "union_specifier" else size + -size % member.alignment
+        size, alignment = max(size, start + member.size), max(alignment, member.alignment)
+    return Layout(max(size + -size % alignment, 1), alignment)
+
+
+def variable_layout(variable: Variable, unit: Unit, depth: int = 0) -> Layout | None:
+    if variable.is_reference or (variable.is_parameter and variable.dimensions):
+        return Layout(8, 8)
+    element = written_type(variable.type, unit)
+    element = Type("", 1) if variable.is_pointer else element
+    layout = layout_of(element, unit, depth) if element and element.is_exact else None
+    counts = [integer_value(size, unit) if size else None for size in variable.dimensions]
+    if not layout or None in counts:
+        return None
+    return Layout(layout.size * math.prod(count or 0 for count in counts), layout.alignment)
