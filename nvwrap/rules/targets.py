@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from nvwrap.rules.build import Build
 from nvwrap.rules.model import Fix, advice
 from nvwrap.toolchain.command import Command, FlagEdit, Target
+from nvwrap.toolchain.gencode import TARGET_OPTIONS, gencode_for, raised, requests
 from nvwrap.toolchain.options import Option
 from nvwrap.toolchain.releases import Release, first_with_target, gpus_of
 
 _EVERY = ("all", "all-major")
-_TARGET_NAME = r"(?:sm|compute|lto)_\d{2,4}[a-z]?"
 
 
 class Lowest(NamedTuple):
@@ -21,9 +20,6 @@ class Lowest(NamedTuple):
 
     target: Target | None  # None where it cannot be told: a log without the command, or -arch=native
     option: Option | None  # None for the toolkit's default, and where the command is not known
-
-    def is_below(self, number: int) -> bool:
-        return self.target is not None and self.target.number < number
 
     def may_be_below(self, number: int) -> bool:
         return self.target is None or self.target.number < number
@@ -85,7 +81,7 @@ def raise_target(build: Build, number: int) -> Fix:
         action = f"replace `{option}` with its targets from {wanted} on"
     else:
         flags = _raised(command, wanted)
-        lost = [it for option in command.all("-arch", "-gencode", "-code") for it in _targets_in(option.value or "")]
+        lost = [it for request in requests(command) for it in request.named]
         drops = all(not flag.new for flag in flags)
         action = f"drop the targets below {wanted}" if drops else f"raise the lowest target to {wanted}"
     gpus = gpus_of(Target(it.number) for it in lost if it.number < wanted.number)
@@ -100,17 +96,17 @@ def only_targets(build: Build, allowed: Collection[Target]) -> Fix | None:
         return _newer_toolkit(release, min(allowed))
     by_number = {it.number: it for it in known}
     if not command or command.value("-arch") in ("native", *_EVERY):
-        return advice(f"build with `{' '.join(_gencode(known[0]))}` and no other -arch or -gencode")
+        return advice(f"build with `{' '.join(gencode_for(known[0]))}` and no other -arch or -gencode")
     asked = {it.number for it, _ in command.targets}
     if any(number > known[0].number and number not in by_number for number in asked):
         return None
     chosen = [by_number[number] for number in sorted(asked & by_number.keys())] or known[:1]
-    words = tuple(word for target in chosen for word in _gencode(target))
-    options = command.all("-arch", "-gencode", "-code")
-    right = [it for it in options if it.name == "-gencode" and set(_targets_in(it.value or "")) <= set(chosen)]
-    stale = list(dict.fromkeys(it for it in options if it not in right))
-    present = {target for it in right for target in _targets_in(it.value or "")}
-    added = tuple(word for target in chosen if target not in present for word in _gencode(target))
+    words = tuple(word for target in chosen for word in gencode_for(target))
+    gencodes = (it for it in requests(command) if it.option.name == "-gencode")
+    right = {it.option: it.named for it in gencodes if set(it.named) <= set(chosen)}
+    stale = list(dict.fromkeys(it for it in command.all(*TARGET_OPTIONS) if it not in right))
+    present = {target for named in right.values() for target in named}
+    added = tuple(word for target in chosen if target not in present for word in gencode_for(target))
     flags = [FlagEdit(stale[0].words, added), *map(FlagEdit.remove, stale[1:])] if stale else [FlagEdit.add(*added)]
     gpus = gpus_of(Target(it.number) for it in chosen)
     return _fix(f"build with `{' '.join(words)}` alone; the program then runs only on {gpus}", flags, command)
@@ -141,14 +137,6 @@ def _fix(description: str, flags: list[FlagEdit], command: Command) -> Fix:
     return Fix(description, "review", flags=flags)
 
 
-def _gencode(target: Target) -> tuple[str, str]:
-    return "-gencode", f"arch={target.compute},code={target}"
-
-
-def _targets_in(value: str) -> list[Target]:
-    return [target for name in re.findall(_TARGET_NAME, value) if (target := Target.parse(name))]
-
-
 def _among(targets: Iterable[Target], every: Option) -> list[Target]:
     """Those that -arch=all or -arch=all-major builds for."""
     plain = [it for it in targets if not it.suffix]
@@ -158,36 +146,25 @@ def _among(targets: Iterable[Target], every: Option) -> list[Target]:
 def _spelled_out(every: Option, wanted: Target, release: Release) -> FlagEdit:
     targets = sorted({wanted, *(it for it in _among(release.targets, every) if it > wanted)})
     ptx = max((it for it in targets if it.number % 10 == 0), default=wanted).compute
-    words = [word for target in targets for word in _gencode(target)]
+    words = [word for target in targets for word in gencode_for(target)]
     return FlagEdit(every.words, (*words, "-gencode", f"arch={ptx},code={ptx}"))
 
 
 def _raised(command: Command, wanted: Target) -> list[FlagEdit]:
-    low = list(dict.fromkeys(option for target, option in command.targets if target.number < wanted.number))
-    others = {target.number for target, _ in command.targets if target.number >= wanted.number}
+    asked = sorted(dict.fromkeys(requests(command)), key=lambda it: it.arch)
+    low = [it for it in asked if it.arch.number < wanted.number]
+    others = {it.arch.number for it in asked if it not in low}
     flags = []
-    for option in low:
+    for request in low:
+        option = request.option
         parts = [option, *(command.all("-code") if option.name == "-arch" else [])]
-        value = " ".join(it.value or "" for it in parts)
-        built = value.partition("code=")[2] if option.name == "-gencode" else value
-        names_later_gpu = any(it.number >= wanted.number for it in _targets_in(value))
+        names_later_gpu = any(it.number >= wanted.number for it in request.named)
         # A GPU runs PTX for any older target, but machine code only of its own generation.
-        has_ptx = "compute_" in built or option.name == "-arch"
-        served_it = has_ptx or any(it.number // 10 == wanted.number // 10 for it in _targets_in(built))
-        stands_in = option == low[-1] and wanted.number not in others and (served_it or not others)
+        has_ptx = bool(request.ptx) or option.name == "-arch"
+        served_it = has_ptx or any(it.number // 10 == wanted.number // 10 for it in request.machine)
+        stands_in = request == low[-1] and wanted.number not in others and (served_it or not others)
         if names_later_gpu or stands_in:
-            flags += [FlagEdit.set_value(it, _raised_value(it.value or "", wanted)) for it in parts]
+            flags += [FlagEdit.set_value(it, raised(it.value or "", wanted)) for it in parts]
         else:
             flags += map(FlagEdit.remove, parts)
     return [flag for flag in flags if flag.old != flag.new]
-
-
-def _raised_value(value: str, wanted: Target) -> str:
-    def raised(name: str) -> str:
-        target = Target.parse(name)
-        return f"{name.partition('_')[0]}_{wanted.number}" if target and target.number < wanted.number else name
-
-    def raised_list(names: re.Match[str]) -> str:
-        return ",".join(dict.fromkeys(map(raised, names[0].split(","))))
-
-    return re.sub(rf"{_TARGET_NAME}(?:,{_TARGET_NAME})*", raised_list, value)
