@@ -1,6 +1,9 @@
 """Link faults in a Makefile that compiles each file apart, where a fix has to reach objects that are up to date."""
 
 import json
+import shutil
+
+import pytest
 
 MAKEFILE = """\
 app: noise.o main.o
@@ -33,3 +36,17 @@ def test_rdc_reaches_an_object_that_had_compiled(workspace):
     assert [it["rule"] for it in outcome["applied"]] == ["unresolved-device-function", "nvlink-undefined"]
     compiled = [it["args"] for it in outcome["commands"] if "-c" in it["args"]]
     assert sorted(args[2] for args in compiled if args[0] == "-rdc=true") == ["main.cu", "noise.cu"]
+
+
+def test_a_link_that_cmake_gives_to_the_host_compiler_is_repaired(workspace):
+    shutil.which("cmake") or pytest.skip("needs cmake")
+    lists = "cmake_minimum_required(VERSION 3.18)\nproject(app CXX CUDA)\nadd_executable(app main.cu noise.cu)\n"
+    header = "__device__ int lane() { return threadIdx.x; }\n"
+    sources = {"noise.cu": '#include "lane.cuh"\n', "main.cu": '#include "lane.cuh"\nint main() {}\n'}
+    workspace.use("13.0").write({"CMakeLists.txt": lists, "lane.cuh": header, **sources})
+    assert workspace.run("cmake", "-B", "build", "-DCMAKE_CUDA_COMPILER=nvwrap").returncode == 0
+
+    outcome = json.loads(workspace.nvwrap("fix", "--format", "json", "--", "cmake", "--build", "build").stdout)
+
+    assert (outcome["status"], outcome["changed_files"], outcome["commands"]) == ("builds", ["lane.cuh"], [])
+    assert (workspace.root / "build" / "app").exists()

@@ -19,6 +19,7 @@ from nvwrap.patches.calls import mark_out_of_date
 from nvwrap.patches.outcome import Outcome
 from nvwrap.patches.repair import Progress, TrialFlag, scratch_folder
 from nvwrap.rules.recorded import root_of
+from nvwrap.toolchain.host_link import echoed_links
 from nvwrap.toolchain.keep_going import cmake_folder, keep_going
 from nvwrap.toolchain.records import Record, last_build, save
 from nvwrap.toolchain.rerun import rerun
@@ -72,6 +73,8 @@ class Builder:
             self._bypassed = self._bypassed or bool(own)
         redone = {_unit(record) for record in own}
         earlier = [it for it in last_build(Path.cwd()) if _unit(it) not in redone and self._still_counts(it)]
+        if run.status and not any(record.status for record in own):
+            own += self._failed_host_links(run.output, [*earlier, *own], progress)
         return root_of(own or earlier, Path.cwd()), [*earlier, *own]
 
     def _still_counts(self, record: Record) -> bool:
@@ -98,6 +101,18 @@ class Builder:
             with scratch_folder() as scratch:
                 record = rerun(Record(os.path.abspath(nvcc), step.call.args, folder, {}, 1, b"", 0), scratch)
             if record.status and errors[0] in record.output:
+                yield record
+
+    def _failed_host_links(self, output: bytes, compiles: Sequence[Record], progress: Progress) -> Iterator[Record]:
+        """Only for faults that an edit repairs: no flag can be tried in a link that bypasses the wrapper."""
+        fault = re.search(
+            rb"(?:multiple definition of|undefined reference to) `(?!__cudaRegister)[^'<\n]{1,500}'", output
+        )
+        for link in echoed_links(output, compiles) if fault else ():
+            progress("running a link that the build printed")
+            with scratch_folder() as scratch:
+                record = rerun(link, scratch)
+            if record.status and fault and fault[0] in record.output:
                 yield record
 
     def conclude(self, outcome: Outcome, *, is_current: bool) -> None:

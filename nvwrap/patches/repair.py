@@ -25,6 +25,7 @@ from nvwrap.rules.wording import counted
 from nvwrap.source.file import Edit
 from nvwrap.source.project import Project
 from nvwrap.toolchain.command import FlagEdit
+from nvwrap.toolchain.host_link import is_host_link
 from nvwrap.toolchain.records import Record, save
 
 MAX_ROUNDS = 50
@@ -210,6 +211,7 @@ class Repair:
         """Writes the edits to the user's files. Returns every call's record, as of now."""
         compiled = [call for call in self.calls if call.was_compiled]
         own = [call for call in compiled if not call.result.asked_args]  # the last build is the user's, flags and all
+        own = [call for call in own if not is_host_link(call.original)]  # no later build would replace its record
         apply(self.root, self.changes, fix_id=fix_id, records=[call.original for call in own])
         mark_out_of_date(it.original for it in compiled if it.flags or it.may_read(self.changes))
         now = time.time_ns()
