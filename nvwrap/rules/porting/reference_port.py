@@ -14,6 +14,7 @@ from nvwrap.rules.porting import removed
 from nvwrap.rules.porting.references import API, BINDS, HEADER, KINDS, Reference, References, find_references
 from nvwrap.rules.porting.static_references import NotPortable, is_definition_of, move_out_of_class
 from nvwrap.rules.wording import listed
+from nvwrap.source.declarations import Alias
 from nvwrap.source.file import Edit, Span
 from nvwrap.source.preprocessor import directive_at
 from nvwrap.source.unit import Unit
@@ -106,9 +107,16 @@ def _messages(found: References, build: Build) -> list[Diagnostic]:
         for it in build.diagnostics
         if removed.unknown_name(it, API)
         or it.message.startswith(tuple(f"{kind} is not a template" for kind in KINDS))
-        or ("<error-type>" in it.text and re.search(_FETCH, it.message))
+        or (re.search(_FETCH, it.message) and ("<error-type>" in it.text or _takes_an_alias(it, build)))
         or (it in uses and ("<error-type>" in it.text or names.intersection(re.findall(r'"(\w+)"', it.message))))
     ]
+
+
+def _takes_an_alias(error: Diagnostic, build: Build) -> bool:
+    """A typedef of a texture keeps its name in messages, although it has no type."""
+    first = re.search(r"argument types are: \((?:const )?([\w:]+)", error.text)
+    aliases = build.unit.named(first[1], Alias) if first else []
+    return any(it.type and it.type.path[-1] in KINDS for it in aliases)
 
 
 def _derailed(build: Build) -> list[Diagnostic]:

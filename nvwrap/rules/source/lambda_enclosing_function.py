@@ -7,7 +7,7 @@ from nvwrap.rules.build import Build
 from nvwrap.rules.edits import insert_below, with_comment_above
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
-from nvwrap.rules.source.lambda_messages import lambda_at
+from nvwrap.rules.source.lambda_messages import CLOSURE_IN_KERNEL, LOCAL_CLOSURE, lambda_at
 from nvwrap.rules.source.return_types import returned_type
 from nvwrap.rules.wording import quoted
 from nvwrap.source.declarations import Class, Entity, Function, Variable
@@ -173,7 +173,8 @@ def deduced(error: Diagnostic, build: Build) -> Finding | None:
 def others(error: Diagnostic, build: Build) -> Finding | None:
     if "extended" not in error.message or "lambda" not in error.message or "__global__" in error.message:
         return None
-    if '("lambda [' in error.message and "captured" in error.message:  # a host lambda, which needs an annotation
+    # A host lambda, which needs an annotation.
+    if LOCAL_CLOSURE in error.message and ("captured" in error.message or build.saying(CLOSURE_IN_KERNEL)):
         return None
     fault, remedy = next(pair for phrase, pair in _OTHERS.items() if phrase in error.message)
     names = [f" (`{it}`)" for it in quoted(error.message)[:1] if "operator" not in it and len(it) < 80]

@@ -10,6 +10,7 @@ from nvwrap.source.lambdas import Lambda, lambdas_in
 from nvwrap.toolchain.command import FlagEdit
 
 CLOSURE_IN_KERNEL = "The closure type for a lambda"
+LOCAL_CLOSURE = 'A type local to a function ("lambda ['
 NEEDS_FLAG = "annotation on lambda requires"
 FLAG = FlagEdit.add("--extended-lambda")
 
@@ -31,9 +32,9 @@ def defined_at(closure_error: Diagnostic) -> Note | None:
 
 
 def follow_ons(closure_errors: list[Diagnostic], build: Build) -> list[Diagnostic]:
-    """The complaints about calling the same lambdas. They suggest --expt-relaxed-constexpr, which is no help."""
+    """The other complaints about the same lambdas. Some suggest --expt-relaxed-constexpr, which is no help."""
     origins = set(map(_origin, closure_errors))
-    return [it for it in build.saying("operator") if "lambda [" in it.text and _origin(it) in origins]
+    return [it for it in build.saying("operator", LOCAL_CLOSURE) if "lambda [" in it.text and _origin(it) in origins]
 
 
 def _origin(message: Diagnostic) -> tuple[str | None, int | None]:

@@ -5,7 +5,15 @@ from nvwrap.rules.build import Build
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
 from nvwrap.rules.source.lambda_captures import by_value, containers
-from nvwrap.rules.source.lambda_messages import CLOSURE_IN_KERNEL, FLAG, NEEDS_FLAG, defined_at, follow_ons, lambda_at
+from nvwrap.rules.source.lambda_messages import (
+    CLOSURE_IN_KERNEL,
+    FLAG,
+    LOCAL_CLOSURE,
+    NEEDS_FLAG,
+    defined_at,
+    follow_ons,
+    lambda_at,
+)
 from nvwrap.source.declarations import Variable
 from nvwrap.source.lambdas import Lambda, lambdas_in
 
@@ -43,7 +51,7 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
     )
 
 
-@rule('A type local to a function ("lambda [')
+@rule(LOCAL_CLOSURE)
 def captured(error: Diagnostic, build: Build) -> Finding | None:
     if "captured by an extended" not in error.message:
         return None
