@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from nvwrap.source.declarations import Entity
 from nvwrap.source.file import Edit, SourceFile, Span
-from nvwrap.source.preprocessor import conditions_around, directives, include_guard, includes
+from nvwrap.source.preprocessor import Include, conditions_around, directives, include_guard, includes
 from nvwrap.source.syntax import Node
 
 _FILE_LEVEL = ("translation_unit", "declaration_list", "preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif")
@@ -14,9 +14,7 @@ _FILE_LEVEL = ("translation_unit", "declaration_list", "preproc_if", "preproc_if
 
 def add_include(source: SourceFile, header: str, before: Span | None = None) -> list[Edit]:
     """Includes `<name>` or `"name"` after the file's leading includes and outside any `#if`, unless it is there."""
-    limit = before.start if before else len(source.text)
-    plain = [it for it in includes(source) if it.span.end <= limit and not conditions_around(it.span)]
-    if any(it.name == header[1:-1] for it in plain):
+    if any(it.name == header[1:-1] for it in _plain_includes(source, before)):
         return []
     return [add_at_top(source, f"#include {header}", before)]
 
@@ -24,9 +22,8 @@ def add_include(source: SourceFile, header: str, before: Span | None = None) -> 
 def add_at_top(source: SourceFile, text: str, before: Span | None = None, *, apart: bool = False) -> Edit:
     """Puts text at file scope, after the leading includes and outside any `#if`; `apart` leaves a line above it."""
     limit = before.start if before else len(source.text)
-    plain = [it for it in includes(source) if it.span.end <= limit and not conditions_around(it.span)]
     first_code = _first_code(source)
-    anchors = [it.span for it in plain if it.span.end <= first_code]
+    anchors = [it.span for it in _plain_includes(source, before) if it.span.end <= first_code]
     if not anchors:
         found, guard = directives(source), include_guard(source)
         anchors = [it.span for it in found[:1] if it.argument.text == "once"]
@@ -39,6 +36,11 @@ def add_at_top(source: SourceFile, text: str, before: Span | None = None, *, apa
     start = next(source.whole.matches(r"\S"), source.whole)
     below_banner = with_comment_above(start)
     return (below_banner if below_banner.start else source.line(start.line)).insert_before(f"{text}\n\n")
+
+
+def _plain_includes(source: SourceFile, before: Span | None) -> list[Include]:
+    ahead = (it for it in includes(source) if not before or it.span.end <= before.start)
+    return [it for it in ahead if not conditions_around(it.span)]
 
 
 def _first_code(source: SourceFile) -> int:

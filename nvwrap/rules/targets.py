@@ -30,7 +30,7 @@ def capability(number: int) -> str:
 
 
 def lowest_target(build: Build) -> Lowest:
-    command, release = build.command, _release(build)
+    command, release = build.command, release_of(build)
     if not command:
         return Lowest(None, None)
     arch = next(reversed(command.all("-arch")), None)
@@ -65,7 +65,7 @@ def origin(build: Build, reported: Target | None = None) -> str:
 
 def raise_target(build: Build, number: int) -> Fix:
     """Leaves no target below `number`. Never safe, since some GPUs can then no longer run the program."""
-    release, command, lowest = _release(build), build.command, lowest_target(build)
+    release, command, lowest = release_of(build), build.command, lowest_target(build)
     wanted = release.lowest_target_from(number) if release.targets else Target(number)
     if not wanted:
         return _newer_toolkit(release, Target(number))
@@ -90,7 +90,7 @@ def raise_target(build: Build, number: int) -> Fix:
 
 def only_targets(build: Build, allowed: Collection[Target]) -> Fix | None:
     """Builds for `a` targets alone. None if the command asks for a newer GPU that is not among them."""
-    release, command = _release(build), build.command
+    release, command = release_of(build), build.command
     known = [it for it in sorted(allowed) if it in release.targets or not release.targets]
     if not known:
         return _newer_toolkit(release, min(allowed))
@@ -112,7 +112,7 @@ def only_targets(build: Build, allowed: Collection[Target]) -> Fix | None:
     return _fix(f"build with `{' '.join(words)}` alone; the program then runs only on {gpus}", flags, command)
 
 
-def _release(build: Build) -> Release:
+def release_of(build: Build) -> Release:
     return Release(build.version, build.toolkit)
 
 
@@ -121,7 +121,7 @@ def _found_no_gpu(build: Build) -> bool:
 
 
 def _default(build: Build) -> str:
-    release = _release(build)
+    release = release_of(build)
     known = release.default_target
     return f"{release}'s default, {known}" if known else "its default: sm_52 in CUDA 11 and 12, sm_75 in 13"
 

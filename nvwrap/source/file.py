@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from nvwrap.source.declarations import Entity
     from nvwrap.source.syntax import Node
 
+HOST_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".tpp", ".ipp", ".tcc")
 
 _COMMENT_OR_LITERAL = re.compile(

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from nvwrap.source.file import SourceFile, Span, code_of
 
+BUILT_IN_VARIABLES = ("threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize")
 CUDA_SPECIFIERS = frozenset(
     {"__host__", "__device__", "__global__", "__shared__", "__constant__", "__managed__", "__grid_constant__"}
     | {"__forceinline__", "__noinline__", "__inline__", "__inline_hint__", "__forceinline", "__inline"}

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from nvwrap.source.file import HEADER_SUFFIXES, SourceFile
+from nvwrap.source.file import HEADER_SUFFIXES, HOST_SUFFIXES, SourceFile
 
 MAX_SOURCE_BYTES = 16 << 20
 MAX_ENTRIES = 200_000  # files and folders that a search of the project looks at
-SOURCE_SUFFIXES = (".cu", ".c", ".cc", ".cpp", ".cxx", *HEADER_SUFFIXES)
+SOURCE_SUFFIXES = (".cu", *HOST_SUFFIXES, *HEADER_SUFFIXES)
 _PACKAGE_FOLDERS = {"site-packages", "dist-packages", "node_modules"}
 _SYSTEM_FOLDERS = ("/usr/include/", "/usr/lib/", "/usr/lib64/", "/usr/local/include/", "/usr/local/cuda")
 

@@ -8,7 +8,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from nvwrap.source.declarations import Alias, Function, Variable
-from nvwrap.source.file import SourceFile, Span
+from nvwrap.source.file import HOST_SUFFIXES, SourceFile, Span
 from nvwrap.source.preprocessor import directive_at, includes
 from nvwrap.source.syntax import Node, parse_text
 from nvwrap.source.unit import Unit
@@ -191,8 +191,10 @@ def includers(header: SourceFile, unit: Unit) -> Iterator[SourceFile]:
                 yield source
 
 
+def is_included_by_c(source: SourceFile, unit: Unit) -> bool:
+    return any(it.path.suffix == ".c" for it in includers(source, unit))
+
+
 def is_seen_by_host_compiler(source: SourceFile, unit: Unit) -> bool:
     """Whether a C or C++ file of the project includes this one. CUDA's keywords would break such a file."""
-    return any(
-        it.path.suffix in (".c", ".cc", ".cpp", ".cxx") and it not in unit.files for it in includers(source, unit)
-    )
+    return any(it.path.suffix in HOST_SUFFIXES and it not in unit.files for it in includers(source, unit))

@@ -8,7 +8,7 @@ from nvwrap.rules.edits import insert_above
 from nvwrap.rules.founding.hoisting import Hoisted, Hoister
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
-from nvwrap.rules.wording import counted
+from nvwrap.rules.wording import counted, proviso
 from nvwrap.source.declarations import Function, Variable
 from nvwrap.source.preprocessor import directives, includes
 
@@ -81,8 +81,7 @@ def _hoist(variable: Variable, hoisters: list[Hoister], hoisted: list[Hoisted]) 
         assumptions.append("`{0}` means an array of one zero, not a null pointer")
     what = "it into a named variable" if len(hoisted) == 1 else f"all {len(hoisted):,} into named variables"
     description = f"hoist {what} above `{variable.name}`"
-    proviso = f"; this assumes that {' and that '.join(assumptions)}" if assumptions else ""
-    return Fix(description + proviso, "review" if assumptions else "safe", edits)
+    return Fix(description + proviso(*assumptions), "review" if assumptions else "safe", edits)
 
 
 def _with_conditions(variable: Variable, hoisted: list[Hoisted], storage: str) -> Iterator[str]:

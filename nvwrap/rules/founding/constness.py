@@ -15,9 +15,11 @@ from nvwrap.rules.founding.constexpr_edits import (
 from nvwrap.source.constants import is_math, value_of
 from nvwrap.source.declarations import Alias, Class, Function, Variable
 from nvwrap.source.file import Edit, Span
+from nvwrap.source.preprocessor import BUILT_IN_VARIABLES
 from nvwrap.source.syntax import Node, parse_expression
+from nvwrap.source.type_names import template_parameters
 from nvwrap.source.unit import Unit
-from nvwrap.source.uses import Access, includers, uses_of
+from nvwrap.source.uses import Access, is_included_by_c, uses_of
 
 _LISTS = ("initializer_list", "argument_list", "parameter_list")
 _NAMES = ("identifier", "qualified_identifier", "type_identifier")
@@ -164,7 +166,7 @@ class Constness:
     def _name(self, use: Node) -> list[Obstacle]:
         variable = self.unit.variable(use)
         if not variable:
-            is_built_in = use.text in ("threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize")
+            is_built_in = use.text in BUILT_IN_VARIABLES
             return [Obstacle("other", use.text, use, None, "is known only while the kernel runs")] * is_built_in
         is_field = variable.owner and "static" not in variable.specifiers
         is_own = self._depth and (variable.is_local or variable.is_parameter)
@@ -205,7 +207,7 @@ class Constness:
             return blocked(variable.name_node, "has a value only at run time")
         if variable.value is None:
             return blocked(variable.name_node, "has no initializer in this file")
-        if variable.source.is_header and any(it.path.suffix == ".c" for it in includers(variable.source, self.unit)):
+        if variable.source.is_header and is_included_by_c(variable.source, self.unit):
             return blocked(variable.name_node, "is also seen by C files, which have no constexpr")
         return None
 
@@ -229,8 +231,7 @@ class Constness:
         if vector := re.fullmatch(_VECTOR, name):
             return [self._vector(call, vector[1], vector[2]), *inner]
         in_library = callee.path[0] in ("std", "cuda") or callee.type in ("field_expression", "primitive_type")
-        templates = (it.field("parameters") for it in call.ancestors() if it.type == "template_declaration")
-        if any(parameters.words(callee.path[0]) for parameters in templates if parameters):
+        if callee.path[0] in template_parameters(call):
             return inner  # `T(1)` or `T::f()`: only the compile can tell
         if resolved or re.fullmatch(_CONSTANT_CALLS, name) or (in_library and not re.search("rand|time|env|ato", name)):
             return self._name(callee) + inner if resolved else inner
@@ -315,7 +316,7 @@ class Constness:
         if any("virtual" in it.specifiers for it in declarations):
             return "is virtual"
         if definition.source.is_header:
-            in_c = any(it.path.suffix == ".c" for it in includers(definition.source, self.unit))
+            in_c = is_included_by_c(definition.source, self.unit)
             return "is also seen by C files, which have no constexpr" if in_c else None
         is_private = definition.owner or definition.in_unnamed_namespace or "static" in declarations[0].specifiers
         others = [] if is_private else self.unit.project.mentioning(definition.name)

@@ -9,6 +9,7 @@ from nvwrap.rules.founding.default_constructor import add_default_constructor
 from nvwrap.rules.founding.shared_initializer import store_and_barrier
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
+from nvwrap.rules.wording import proviso
 from nvwrap.source.declarations import Variable
 from nvwrap.source.syntax import parse_text
 
@@ -107,8 +108,7 @@ def _repair(variables: list[Variable], obstacles: list[Obstacle], site: Site, bu
             edits.insert(0, edit)
             remedies.append(f"add `{owner.name}() = default;` for the variable's host shadow")
             assumptions.append(f"an uninitialized `{owner.name}` may exist")
-    proviso = f"; this assumes that {' and that '.join(assumptions)}" if assumptions else ""
-    return Fix("; ".join(remedies) + proviso, "review" if assumptions else "safe", edits)
+    return Fix("; ".join(remedies) + proviso(*assumptions), "review" if assumptions else "safe", edits)
 
 
 def _upload(variable: Variable, stopper: Obstacle | None) -> Fix:

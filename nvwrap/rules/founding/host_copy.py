@@ -9,6 +9,7 @@ from nvwrap.rules.build import Build
 from nvwrap.rules.model import GeneratedLine
 from nvwrap.rules.wording import quoted
 from nvwrap.source.declarations import Variable
+from nvwrap.source.file import HOST_SUFFIXES
 from nvwrap.source.unit import name_path
 
 HOST_COMPILERS = ("gcc", "clang", "msvc")
@@ -23,7 +24,7 @@ def is_in_host_copy(error: Diagnostic, build: Build) -> bool:
     if command := build.command:
         own = [path for path in command.sources if path.name == re.split(r"[/\\]", error.file)[-1]]
         return command.value("-x") == "cu" or (not own and any(path.suffix == ".cu" for path in command.sources))
-    return not error.file.endswith((".cpp", ".cc", ".cxx", ".c")) and ".cudafe1." in build.output
+    return not error.file.endswith(HOST_SUFFIXES) and ".cudafe1." in build.output
 
 
 def named_variable(error: Diagnostic) -> str | None:

@@ -10,7 +10,7 @@ from nvwrap.rules.source.asm_operands import Operand, operands_of, statements_in
 from nvwrap.source.expression_types import type_of
 from nvwrap.source.file import Span
 from nvwrap.source.preprocessor import directive_at
-from nvwrap.source.type_names import FLOATS, HALVES, INTEGERS, Type
+from nvwrap.source.type_names import FLOATS, INTEGERS, NUMBERS, Type
 
 _REGISTERS = {
     "c": (1, "an 8-bit integer"), "h": (2, "a 16-bit integer"), "r": (4, "a 32-bit integer"),
@@ -64,7 +64,7 @@ def _type(operand: Operand, build: Build) -> Type | None:
 
 
 def _size(type_: Type | None) -> int | None:
-    return None if not type_ else 8 if type_.depth else (INTEGERS | FLOATS | HALVES).get(type_.name)
+    return None if not type_ else 8 if type_.depth else NUMBERS.get(type_.name)
 
 
 def _suspects(site: Site, size: int, letter: str, build: Build) -> list[Operand]:

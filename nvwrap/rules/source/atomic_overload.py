@@ -16,7 +16,7 @@ from nvwrap.rules.source.unknown_names import in_macros
 from nvwrap.rules.targets import capability, lowest_target, origin, raise_target
 from nvwrap.source.declarations import Function
 from nvwrap.source.syntax import Node
-from nvwrap.source.type_names import FLOATS, HALVES, INTEGERS, Type, types_named
+from nvwrap.source.type_names import FLOATS, HALVES, INTEGERS, NUMBERS, Type, types_named
 
 _NAME = r"atomic(Add|Sub|Exch|Min|Max|Inc|Dec|CAS|And|Or|Xor)(_block|_system)?"
 _WIDE = "unsigned long long"
@@ -59,7 +59,7 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
         return None
     element, is_native = atomic.type.name, atomic.type.name in _NATIVE[atomic.operation]
     if not atomic.type.depth:
-        return _not_a_pointer(atomic, build) if element in INTEGERS | FLOATS | HALVES else None
+        return _not_a_pointer(atomic, build) if element in NUMBERS else None
     if atomic.type.depth > 1:
         return None
     if re.search(r"\bconst\b[^*]*\*", atomic.printed):
@@ -242,7 +242,7 @@ def _unsupported(atomic: Atomic, build: Build) -> Finding:
     else:
         hint = "update each member with an atomic of its own, or loop with atomicCAS on a value of up to 64 bits"
     fixes = [advice(hint)]
-    is_opaque = element not in INTEGERS | FLOATS | HALVES and bool(re.search(r"(?i)(_t|real|type|scalar)$", element))
+    is_opaque = element not in NUMBERS and bool(re.search(r"(?i)(_t|real|type|scalar)$", element))
     if atomic.operation == "Add" and is_opaque and lowest_target(build).may_be_below(60):
         explanation += f" If `{element}` is `double`, it needs compute capability 6.0. {origin(build)}"
         fixes = [raise_target(build, 60)]

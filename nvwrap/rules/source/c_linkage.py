@@ -9,7 +9,7 @@ from nvwrap.rules.source.linker_symbols import UNDEFINED, Lookup, Symbol, has_c_
 from nvwrap.source.declarations import Function
 from nvwrap.source.file import Edit
 from nvwrap.source.unit import Unit
-from nvwrap.source.uses import includers
+from nvwrap.source.uses import is_included_by_c
 
 
 @rule(*UNDEFINED)
@@ -76,9 +76,7 @@ def _give_c_linkage(definition: Function, unit: Unit) -> Fix:
 
 def _extern_c(function: Function, unit: Unit) -> list[Edit]:
     extern = function.head.words("extern")
-    read_as_c = function.source.path.suffix == ".h" or any(
-        it.path.suffix == ".c" for it in includers(function.source, unit)
-    )
+    read_as_c = function.source.path.suffix == ".h" or is_included_by_c(function.source, unit)
     if not read_as_c:
         return [extern[0].insert_after(' "C"') if extern else function.head.insert_before('extern "C" ')]
     start = "" if function.node.starts_line else "\n"

@@ -20,7 +20,7 @@ from nvwrap.rules.source.spaces import (
     host_mentions,
     spaces_of,
 )
-from nvwrap.rules.wording import listed
+from nvwrap.rules.wording import listed, proviso
 from nvwrap.source.calls import UNEVALUATED, Call, calls_of, macros_used, names_around, resolved, virtual_family
 from nvwrap.source.declarations import Alias, Function, Variable
 from nvwrap.source.expression_types import likely_type
@@ -114,7 +114,7 @@ class Chain:
             *(it for step in steps for it in step.assumptions),
         ]
         assumed = list(dict.fromkeys(filter(None, assumed)))
-        description = ", and ".join(phrases) + (f"; this assumes that {assumed[0]}" if assumed else "")
+        description = ", and ".join(phrases) + proviso(*assumed[:1])
         flags = [FlagEdit.add(RELAXED)] if any(it.needs_flag for it in rewrites) else []
         unique = list({edit.key: edit for edit in edits}.values())
         return Fix(description, "review" if assumed or flags else "safe", unique, flags)

@@ -10,12 +10,12 @@ from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
 from nvwrap.rules.wording import quoted
 from nvwrap.source.declarations import Function
-from nvwrap.source.file import SourceFile
+from nvwrap.source.file import HOST_SUFFIXES, SourceFile
+from nvwrap.source.preprocessor import BUILT_IN_VARIABLES
 from nvwrap.source.unit import Unit
 from nvwrap.toolchain.command import Command, FlagEdit
 
 _KEYWORDS = ("__global__", "__device__", "__host__", "__shared__", "__constant__", "__managed__", "__forceinline__")
-_BUILT_IN = ("threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize")
 _FUNCTIONS = (
     "__sync",
     "__shfl",
@@ -28,18 +28,21 @@ _FUNCTIONS = (
     "atomicExch",
 )
 _AT_LAUNCH = ("expected primary-expression", "expected expression", "C2059")
-_HOST_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
-_NEEDS_NVCC = rf"<<<|\b(?:__global__|__shared__|__constant__|__managed__|{'|'.join(_BUILT_IN)})\b"
+_NEEDS_NVCC = rf"<<<|\b(?:__global__|__shared__|__constant__|__managed__|{'|'.join(BUILT_IN_VARIABLES)})\b"
 
 
-@rule(*_KEYWORDS, *_BUILT_IN, *_FUNCTIONS, *_AT_LAUNCH)
+@rule(*_KEYWORDS, *BUILT_IN_VARIABLES, *_FUNCTIONS, *_AT_LAUNCH)
 def check(error: Diagnostic, build: Build) -> Finding | None:
     if not (word := _cuda_word(error, build)):
         return None
     name = _compiled_file(error, build)
     forced = build.command.value("-x") if build.command else None
-    is_host_file = name is not None and (name.endswith(_HOST_SUFFIXES) or forced in ("c", "c++"))
-    if forced == "cu" or ".cudafe1." in (error.file or "") or not (is_host_file or word in _KEYWORDS + _BUILT_IN):
+    is_host_file = name is not None and (name.endswith(HOST_SUFFIXES) or forced in ("c", "c++"))
+    if (
+        forced == "cu"
+        or ".cudafe1." in (error.file or "")
+        or not (is_host_file or word in _KEYWORDS + BUILT_IN_VARIABLES)
+    ):
         return None
     source = build.source(name) or next((it for it in build.unit.files if it.path.name == name), None)
     file = PurePath(name.replace("\\", "/")).name if name else "this file"
@@ -67,10 +70,10 @@ def _cuda_word(error: Diagnostic, build: Build) -> str | None:
     """The piece of CUDA that a host compiler, or its linker, did not know."""
     names = [it.removeprefix("__device_builtin_variable_") for it in quoted(error.message)]
     if error.tool == "ld":
-        return next((it for it in names if it in _BUILT_IN and "undefined" in error.message), None)
+        return next((it for it in names if it in BUILT_IN_VARIABLES and "undefined" in error.message), None)
     if error.tool not in ("gcc", "clang", "msvc") or "redefin" in error.message or "redeclar" in error.message:
         return None
-    if names and (names[0] in _KEYWORDS + _BUILT_IN or names[0].startswith(_FUNCTIONS)):
+    if names and (names[0] in _KEYWORDS + BUILT_IN_VARIABLES or names[0].startswith(_FUNCTIONS)):
         return names[0]
     line = site.code if (site := build.site(error)) else error.echo or ""
     at_launch = any(it in f"{error.code} {error.message}" for it in _AT_LAUNCH) and names in ([], ["<"], [">"])
@@ -80,10 +83,10 @@ def _cuda_word(error: Diagnostic, build: Build) -> str | None:
 def _compiled_file(error: Diagnostic, build: Build) -> str | None:
     if error.tool == "ld":
         names = [error.file, *(note.file for note in error.notes)]
-        return next((it for it in names if it and it.endswith(_HOST_SUFFIXES)), None)
+        return next((it for it in names if it and it.endswith(HOST_SUFFIXES)), None)
     chain = [error.file, *(note.file for note in error.notes if note.kind == "include")]
-    inputs = [it for it in build.command.inputs if it.endswith(_HOST_SUFFIXES)] if build.command else []
-    return next((it for it in [*reversed(chain), *inputs] if it and it.endswith((*_HOST_SUFFIXES, ".cu"))), None)
+    inputs = [it for it in build.command.inputs if it.endswith(HOST_SUFFIXES)] if build.command else []
+    return next((it for it in [*reversed(chain), *inputs] if it and it.endswith((*HOST_SUFFIXES, ".cu"))), None)
 
 
 def _others(error: Diagnostic, name: str | None, unit: Unit, build: Build) -> list[Diagnostic]:
@@ -123,7 +126,7 @@ def _compile_as_cuda(source: SourceFile | None, file: str, command: Command | No
         return [advice("compile it with `nvcc -x cu`"), rename, split]
     # -x applies to every input: an object would be read as source, and a C file would become C++.
     others = [it for it in command.inputs if command.path(it).resolve() != source.path and not it.endswith(".cu")]
-    if not all(it.endswith(_HOST_SUFFIXES[1:]) for it in others):
+    if not all(it.endswith(HOST_SUFFIXES) and not it.endswith(".c") for it in others):
         return [advice(f"compile {file} in a call of its own with `-x cu`, which applies to every input"), rename]
     flags = [FlagEdit.set_value(it, "cu") for it in command.all("-x")] or [FlagEdit.add("-x", "cu")]
     if file.endswith(".c"):

@@ -9,6 +9,7 @@ from nvwrap.rules.edits import remove_word
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.source.linker_symbols import Lookup, Symbol, compiles_of, has_c_linkage, is_definition
 from nvwrap.source.declarations import Entity, Function, Variable, function_at
+from nvwrap.source.file import HOST_SUFFIXES
 from nvwrap.source.preprocessor import conditions_around
 from nvwrap.source.unit import Unit
 
@@ -74,9 +75,7 @@ def _unusable(definition: Entity, lookup: Lookup) -> Finding | None:
     if not any(_is_for_device(it) for it in declared):
         fix = advice(f"mark the definition of `{symbol.name}` as its declaration is, and keep it in a .cu file")
         return finding("for the host only", "It has no `__device__`, so no GPU code is made of it.", fix)
-    if definition.source.path.suffix in (".c", ".cc", ".cpp", ".cxx") and _is_compiled_as_host_code(
-        definition, lookup.build
-    ):
+    if definition.source.path.suffix in HOST_SUFFIXES and _is_compiled_as_host_code(definition, lookup.build):
         fix = advice(f"rename {file} to .cu, or compile it with -x cu")
         return finding("compiled for the host only", "nvcc hands a file with this suffix to the host compiler.", fix)
     if definition.source.is_header and (definition.template or definition.specifiers & set(_PRIVATE)):

@@ -12,7 +12,7 @@ from nvwrap.rules.source.call_chain import Chain
 from nvwrap.rules.source.cross_calls import CrossCall, Located, cross_call, locate
 from nvwrap.rules.source.library_calls import RELAXED, device_form, is_pure, library_advice
 from nvwrap.rules.source.spaces import DEVICE, definition_of
-from nvwrap.rules.wording import listed
+from nvwrap.rules.wording import listed, proviso
 from nvwrap.source.calls import names_around
 from nvwrap.toolchain.command import FlagEdit
 
@@ -68,7 +68,7 @@ def _foreign(cross: CrossCall, found: Located, build: Build) -> Remedy:
     else:
         why = "A function that is not marked __device__ is compiled for the host only."
     if rewrite and rewrite.edits:
-        description = rewrite.description + (f"; this assumes that {rewrite.assumption}" if rewrite.assumption else "")
+        description = rewrite.description + proviso(rewrite.assumption)
         return Remedy(why, [], [Fix(description, "review" if rewrite.assumption else "safe", rewrite.edits)], None)
     fixes = [library_advice(name)]
     if cross.is_constexpr:

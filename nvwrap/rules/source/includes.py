@@ -13,7 +13,7 @@ from nvwrap.source.declarations import Entity, Enumerator
 from nvwrap.source.file import Edit, SourceFile, Span
 from nvwrap.source.preprocessor import Directive, conditions_around, includes, macros_in
 from nvwrap.source.unit import Unit
-from nvwrap.source.uses import includers
+from nvwrap.source.uses import is_included_by_c
 
 
 class Placed(NamedTuple):
@@ -42,8 +42,7 @@ def at_file_scope(use: Span, unit: Unit) -> Span:
 
 
 def is_read_as_c(source: SourceFile, unit: Unit) -> bool:
-    files = [source, *(includers(source, unit) if source.is_header else ())]
-    return any(it.path.suffix == ".c" for it in files)
+    return source.path.suffix == ".c" or (source.is_header and is_included_by_c(source, unit))
 
 
 def include_for(use: Span, header: str, *, portable: bool) -> Placed:

@@ -7,6 +7,7 @@ from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
 from nvwrap.rules.source.members import (
     class_statement,
+    drop_linkage_words,
     free_name,
     is_at_namespace_scope,
     lines_of,
@@ -120,7 +121,7 @@ def _as_free_function(declared: Function, owner: Class, name: str, arguments: st
     """A definition in the class was inline, so that it must be `static` for several files to include it."""
     written: Span = declared.name_node
     edits = [written.replace(name) if declared.owner else renamed(declared.name_node, owner, name)]
-    edits += [span.delete() for word in ("static", "inline") for span in declared.head.words(word)]
+    edits += drop_linkage_words(declared)
     edits += [declared.head.insert_before("static ")] if declared.owner and declared.body else []
     for word, member in members_named_in(declared.node, owner, unit):
         is_type = isinstance(member, Alias | Class) and arguments

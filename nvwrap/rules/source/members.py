@@ -59,6 +59,11 @@ def renamed(use: Node, owner: Class, name: str) -> Edit:
     return use.to(use.last_name).replace(prefix + name)
 
 
+def drop_linkage_words(member: Entity) -> list[Edit]:
+    """`static` and `inline` mean something else outside a class."""
+    return [span.delete() for word in ("static", "inline") for span in member.head.words(word)]
+
+
 def members_named_in(code: Node, owner: Class, unit: Unit) -> Iterator[tuple[Node, Entity]]:
     """The unqualified names in some code that mean a member of the class."""
     inside = (it for it in owner.source.entities if isinstance(it, Enumerator) and it.name_node in owner.body)

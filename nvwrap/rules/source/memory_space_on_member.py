@@ -8,6 +8,7 @@ from nvwrap.rules.registry import rule
 from nvwrap.rules.source.cross_calls import messages_on_line
 from nvwrap.rules.source.members import (
     class_statement,
+    drop_linkage_words,
     free_name,
     is_at_namespace_scope,
     lines_of,
@@ -65,7 +66,7 @@ def _moved(member: Variable, owner: Class, twins: list[Variable], unit: Unit) ->
         return None  # each file would get a variable of its own
     name = free_name(owner, member, unit)
     inner = [definition.name_node.replace(name)]
-    inner += [span.delete() for word in ("static", "inline") for span in definition.head.words(word)]
+    inner += drop_linkage_words(definition)
     lead = "static " + f"{space} " * (not definition.memory_space)
     assumed = ""
     for word, other in members_named_in(definition.node, owner, unit):

@@ -22,7 +22,7 @@ from nvwrap.source.file import Edit, SourceFile, Span
 from nvwrap.source.preprocessor import conditions_around, directive_at, split_arguments
 from nvwrap.source.syntax import parse_text
 from nvwrap.source.unit import Unit
-from nvwrap.source.uses import includers
+from nvwrap.source.uses import includers, is_included_by_c
 
 _NO_STATIC = "Do not make it `static`: that links, but each file then has its own copy of the value."
 _MERGED = {"inline", "static", "__forceinline__", "__inline__"}
@@ -125,9 +125,7 @@ def _share_variable(variable: Variable, readers: list[SourceFile], unit: Unit, b
     assumed = "assuming that all files are meant to share one value"
     fixes = []
     standards = [it.standard or 2017 for it in compiles_of(variable.source, build)]
-    if min(standards, default=2017) >= 2017 and not any(
-        it.path.suffix == ".c" for it in includers(variable.source, unit)
-    ):
+    if min(standards, default=2017) >= 2017 and not is_included_by_c(variable.source, unit):
         edits = [*remove_word(variable, "extern"), add_specifier(variable, "inline")]
         fixes.append(Fix(f"make {names} inline (C++17), {assumed}", "review", edits))
     owners = [it for it in readers if it.path.suffix == ".cu" or not variable.memory_space]

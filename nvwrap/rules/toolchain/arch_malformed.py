@@ -8,8 +8,9 @@ from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build
 from nvwrap.rules.model import Finding, Fix, advice
 from nvwrap.rules.registry import rule
+from nvwrap.rules.targets import release_of
 from nvwrap.rules.toolchain.rejected_target import PHRASES, local_target, rejected, where_targets_are_set
-from nvwrap.rules.toolchain.remedies import finding, flag_fix, release_of, short
+from nvwrap.rules.toolchain.remedies import finding, flag_fix, short
 from nvwrap.toolchain.command import FlagEdit, Target
 from nvwrap.toolchain.gencode import TARGET_OPTIONS
 from nvwrap.toolchain.options import Option

@@ -8,8 +8,9 @@ from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build
 from nvwrap.rules.model import Finding, advice
 from nvwrap.rules.registry import rule
+from nvwrap.rules.targets import release_of
 from nvwrap.rules.toolchain.host_compiler_missing import NATIVE_TOOLS
-from nvwrap.rules.toolchain.remedies import file_name, finding, is_said_of_nvcc, release_of
+from nvwrap.rules.toolchain.remedies import file_name, finding, is_said_of_nvcc
 from nvwrap.rules.wording import quoted
 
 _REPORT = "try a newer toolkit; if it crashes too, cut the source down and report it to NVIDIA"

@@ -8,7 +8,8 @@ from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build
 from nvwrap.rules.model import Finding, advice
 from nvwrap.rules.registry import rule
-from nvwrap.rules.toolchain.remedies import errors_where, file_name, finding, release_of, toolkit_from
+from nvwrap.rules.targets import release_of
+from nvwrap.rules.toolchain.remedies import errors_where, file_name, finding, toolkit_from
 from nvwrap.rules.wording import listed
 from nvwrap.toolchain.releases import first_with_fix
 from nvwrap.toolchain.toolkit import Version

@@ -8,6 +8,7 @@ from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build
 from nvwrap.rules.model import Fix, advice
 from nvwrap.rules.toolchain.remedies import flag_fix, short
+from nvwrap.rules.wording import proviso
 from nvwrap.toolchain.command import FlagEdit
 
 PHRASES = ("No such file", "file not found", "C1083", ".h: ", ".h：", ".cuh: ", "nv/target: ")
@@ -31,7 +32,7 @@ def is_compiled_by_nvcc(error: Diagnostic, build: Build) -> bool:
 
 
 def include_fix(folder: str, build: Build, assumption: str = "") -> Fix:
-    description = f"add -I{short(folder)}, where it is{f'; this assumes that {assumption}' if assumption else ''}"
+    description = f"add -I{short(folder)}, where it is{proviso(assumption)}"
     return flag_fix(build, description, "review" if assumption else "safe", [FlagEdit.add(f"-I{folder}")])
 
 

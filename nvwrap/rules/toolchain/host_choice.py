@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from nvwrap.rules.build import Build
 from nvwrap.rules.build_systems import system_of
 from nvwrap.rules.model import Fix, advice
-from nvwrap.rules.toolchain.remedies import file_name, flag_fix, release_of, short
+from nvwrap.rules.targets import release_of
+from nvwrap.rules.toolchain.remedies import file_name, flag_fix, short
 from nvwrap.toolchain.command import FlagEdit
 from nvwrap.toolchain.hosts import Host, chosen_program, identify, supported_host
 

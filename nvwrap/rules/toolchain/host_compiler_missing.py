@@ -8,8 +8,9 @@ from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build
 from nvwrap.rules.model import Finding, advice
 from nvwrap.rules.registry import rule
+from nvwrap.rules.targets import release_of
 from nvwrap.rules.toolchain.host_choice import switch_host
-from nvwrap.rules.toolchain.remedies import finding, release_of, short
+from nvwrap.rules.toolchain.remedies import finding, short
 from nvwrap.rules.wording import quoted
 
 NATIVE_TOOLS = "build in the x64 Native Tools Command Prompt for Visual Studio, or run vcvars64.bat first"

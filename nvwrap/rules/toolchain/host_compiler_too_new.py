@@ -8,8 +8,9 @@ from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build
 from nvwrap.rules.model import Finding, advice
 from nvwrap.rules.registry import rule
+from nvwrap.rules.targets import release_of
 from nvwrap.rules.toolchain.host_choice import host_in_use, msvc_in, older_toolset, switch_host
-from nvwrap.rules.toolchain.remedies import errors_where, finding, release_of, toolkit_from
+from nvwrap.rules.toolchain.remedies import errors_where, finding, toolkit_from
 from nvwrap.rules.toolchain.two_toolkits_mixed import is_foreign_header
 from nvwrap.toolchain.releases import Release, first_with_host, rows
 from nvwrap.toolchain.toolkit import Version

@@ -8,9 +8,10 @@ from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build
 from nvwrap.rules.model import Finding, advice
 from nvwrap.rules.registry import rule
+from nvwrap.rules.targets import release_of
 from nvwrap.rules.toolchain.glibc_too_new import is_glibc_clash
 from nvwrap.rules.toolchain.host_choice import host_in_use, msvc_in, older_toolset, switch_host
-from nvwrap.rules.toolchain.remedies import errors_where, file_name, finding, release_of, toolkit_from
+from nvwrap.rules.toolchain.remedies import errors_where, file_name, finding, toolkit_from
 from nvwrap.toolchain.command import FlagEdit
 from nvwrap.toolchain.releases import first_with_fix, first_with_host
 

@@ -13,7 +13,6 @@ from nvwrap.rules.build import Build
 from nvwrap.rules.build_systems import system_of
 from nvwrap.rules.model import Finding, Fix, Safety, advice
 from nvwrap.toolchain.command import FlagEdit
-from nvwrap.toolchain.releases import Release
 from nvwrap.toolchain.toolkit import Version
 
 _LONGEST_WORD = 100
@@ -54,10 +53,6 @@ def is_said_of_nvcc(error: Diagnostic, build: Build) -> bool:
         return False
     line_before = build.output.partition(f"\n{error.raw}")[0].rpartition("\n")[2]
     return bool(build.record) or ("nvcc" in line_before and not re.search(r"&&|; ", line_before))
-
-
-def release_of(build: Build) -> Release:
-    return Release(build.version, build.toolkit)
 
 
 def on_windows(build: Build) -> bool:

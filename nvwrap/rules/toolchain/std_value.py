@@ -8,7 +8,8 @@ from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build
 from nvwrap.rules.model import Finding, advice
 from nvwrap.rules.registry import rule
-from nvwrap.rules.toolchain.remedies import finding, flag_fix, release_of, short, toolkit_from
+from nvwrap.rules.targets import release_of
+from nvwrap.rules.toolchain.remedies import finding, flag_fix, short, toolkit_from
 from nvwrap.rules.wording import quoted
 from nvwrap.toolchain.command import FlagEdit
 from nvwrap.toolchain.releases import first_with_standard

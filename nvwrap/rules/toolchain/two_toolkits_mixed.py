@@ -10,7 +10,8 @@ from nvwrap.rules.build import Build
 from nvwrap.rules.build_systems import system_of
 from nvwrap.rules.model import Finding, Fix, advice
 from nvwrap.rules.registry import rule
-from nvwrap.rules.toolchain.remedies import errors_where, finding, flag_fix, release_of, short
+from nvwrap.rules.targets import release_of
+from nvwrap.rules.toolchain.remedies import errors_where, finding, flag_fix, short
 from nvwrap.rules.wording import quoted
 from nvwrap.toolchain.command import FlagEdit, Target
 from nvwrap.toolchain.installed import is_from_wheels, parts_of, release_of_headers, wheel_pins

@@ -10,8 +10,9 @@ from nvwrap.rules.build import Build
 from nvwrap.rules.build_systems import system_of
 from nvwrap.rules.model import Finding, advice
 from nvwrap.rules.registry import rule
+from nvwrap.rules.targets import release_of
 from nvwrap.rules.toolchain.host_flags import forwarded, forwarding, is_host_flag, is_linker_flag
-from nvwrap.rules.toolchain.remedies import finding, flag_fix, release_of, short, toolkit_from
+from nvwrap.rules.toolchain.remedies import finding, flag_fix, short, toolkit_from
 from nvwrap.rules.wording import listed, quoted
 from nvwrap.toolchain.command import FlagEdit
 from nvwrap.toolchain.options import Option
