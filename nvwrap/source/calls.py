@@ -8,10 +8,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from nvwrap.source.classes import class_of_method, lineage, methods_named
-from nvwrap.source.declarations import Alias, Class, Function, Variable, declared_in, function_at
+from nvwrap.source.declarations import Alias, Class, Function, Variable, function_at
 from nvwrap.source.expression_types import likely_declared_type, likely_named_type, likely_type
 from nvwrap.source.file import Span
-from nvwrap.source.preprocessor import Macro
+from nvwrap.source.mentions import macros_used
+from nvwrap.source.overloads import best_overloads, parameter_types, virtual_family
+from nvwrap.source.scanning import declared_in
 from nvwrap.source.syntax import Node
 from nvwrap.source.type_names import Type, is_built_in, template_parameters
 from nvwrap.source.unit import Unit
@@ -82,55 +84,6 @@ def resolved(call: Call, types: Collection[str], unit: Unit) -> list[Call]:
             found.append(Call(call.site, call.name, tuple(targets)))
     is_named = call.name == "operator()" or not call.name.startswith(("operator", _CONSTRUCTION))
     return [it._replace(certain=is_named) for it in found]
-
-
-def macros_used(region: Span, unit: Unit) -> Iterator[tuple[Span, Macro]]:
-    """Each macro that a piece of code expands, directly or not, with the place where the expansion starts."""
-    for word in region.matches(r"\b[A-Za-z_]\w*"):
-        names = [word.text] if word.text in unit.macros else []
-        for name in names:
-            for macro in unit.macros[name]:
-                yield word, macro
-                inner = dict.fromkeys(re.findall(r"\w+", macro.body.code))
-                names += [it for it in inner if it in unit.macros and it not in names]
-
-
-def virtual_family(method: Function, unit: Unit) -> list[Function]:
-    """The declarations that a virtual method overrides or is overridden by, itself included. Empty if not virtual."""
-    if method.is_constructor or not (owner := class_of_method(method, unit)):
-        return []
-
-    def matching(known: Class) -> list[Function]:
-        if method.name.startswith("~"):
-            return [it for it in known.methods if it.name.startswith("~")]
-        count = len(method.parameter_nodes)
-        return _alike([it for it in known.methods if it.name == method.name and len(it.parameter_nodes) == count])
-
-    def _alike(methods: list[Function]) -> list[Function]:
-        return best_overloads(methods, parameter_types(method, unit), unit)
-
-    bases = [known for known in lineage(owner, unit) if any("virtual" in it.specifiers for it in matching(known))]
-    if not bases:
-        return []
-    return [it for known in unit.all(Class) if bases[-1] in lineage(known, unit) for it in matching(known)]
-
-
-def parameter_types(function: Function, unit: Unit) -> list[Type | None]:
-    depths = ((node, len(re.findall(r"[*\[]", node.field_text("declarator")))) for node in function.parameter_nodes)
-    return [likely_named_type(node.field("type"), unit, depth) for node, depth in depths]
-
-
-def best_overloads(functions: Sequence[Function], given: Sequence[Type | None], unit: Unit) -> list[Function]:
-    """Those whose parameters differ least from the arguments' types."""
-    if len(functions) < 2:
-        return list(functions)
-
-    def distance(function: Function) -> int:
-        pairs = [(a, b) for a, b in zip(parameter_types(function, unit), given, strict=False) if a and b]
-        return sum(0 if a == b else 1 if a.is_built_in == b.is_built_in else 3 for a, b in pairs)
-
-    least = min(map(distance, functions))
-    return [it for it in functions if distance(it) == least or (it.template and not least)]
 
 
 def _explicit(call: Node, unit: Unit) -> Iterator[Call]:
@@ -291,29 +244,3 @@ def _calls_for_parts(function: Function, unit: Unit) -> Iterator[Call]:
         yield from (call for call in made if ("~" in call.name) == destroys)
     for field in [] if destroys else owner.fields:
         yield from calls_in(field.value, unit) if field.value and field.name not in listed else []
-
-
-@lru_cache(maxsize=8192)
-def names_around(code: Span, unit: Unit) -> frozenset[str]:
-    """The words of some code, and those that declare their types: every type that a template could be given there."""
-    names = list(dict.fromkeys(re.findall(r"\b[A-Za-z_]\w*", code.code)))
-    seen = set(names)
-    for name in names:
-        new = _declaring_words(name, unit) - seen
-        names += new
-        seen |= new
-    return frozenset(seen)
-
-
-@lru_cache(maxsize=65536)
-def _declaring_words(name: str, unit: Unit) -> frozenset[str]:
-    spans: list[Span] = [macro.body for macro in unit.macros.get(name, ())]
-    for owner in unit.named(name, Class):
-        spans += [*owner.bases, *(field.head for field in owner.fields)]
-    for variable in unit.named(name, Variable):
-        if isinstance(variable, Alias):
-            spans.append(variable.node)
-        elif not (variable.is_local or variable.is_parameter or variable.owner):
-            spans.append(variable.head)
-    spans += [function.head for function in unit.named(name, Function)]
-    return frozenset(word for span in spans for word in re.findall(r"\b[A-Za-z_]\w*", span.code))

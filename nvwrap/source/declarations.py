@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 
+from nvwrap.source.declarators import class_name, declarator_chain
 from nvwrap.source.file import SourceFile, Span
 from nvwrap.source.syntax import Node
 
 CLASSES = ("struct_specifier", "class_specifier", "union_specifier")
 MEMORY_SPACES = ("__constant__", "__shared__", "__managed__", "__device__")
-_PARAMETERS = ("parameter_declaration", "optional_parameter_declaration", "variadic_parameter_declaration")
-_DECLARATIONS = ("declaration", "field_declaration", "function_definition", "for_range_loop", *_PARAMETERS)
+PARAMETERS = ("parameter_declaration", "optional_parameter_declaration", "variadic_parameter_declaration")
 
 
 class Entity:
@@ -98,7 +97,7 @@ class Entity:
     @property
     def owner(self) -> Class | None:
         """The class in whose body it is declared."""
-        if self.node.type in _PARAMETERS or not self._container:
+        if self.node.type in PARAMETERS or not self._container:
             return None
         return next((it for it in self.source.declared_by(self._container) if isinstance(it, Class)), None)
 
@@ -123,7 +122,7 @@ class Variable(Entity):
 
     @cached_property
     def _wrappers(self) -> list[Node]:
-        return _declarator_chain(self.declarator)[:-1]
+        return declarator_chain(self.declarator)[:-1]
 
     @property
     def pointer_depth(self) -> int:
@@ -145,7 +144,7 @@ class Variable(Entity):
 
     @property
     def is_parameter(self) -> bool:
-        return self.node.type in _PARAMETERS
+        return self.node.type in PARAMETERS
 
     @property
     def is_const(self) -> bool:
@@ -185,7 +184,7 @@ class Function(Entity):
     @property
     def signature(self) -> Node:
         """The name, the parameters and what follows them."""
-        return _declarator_chain(self.declarator)[-2:][0]
+        return declarator_chain(self.declarator)[-2:][0]
 
     @property
     def parameter_nodes(self) -> list[Node]:
@@ -196,7 +195,7 @@ class Function(Entity):
     @property
     def parameters(self) -> list[Variable]:
         """The named ones."""
-        return [it for node in self.parameter_nodes for it in _entities(node) if isinstance(it, Variable)]
+        return [it for node in self.parameter_nodes for it in self.source.declared_by(node) if isinstance(it, Variable)]
 
     def accepts(self, count: int) -> bool:
         """Whether it can be called with so many arguments."""
@@ -231,7 +230,7 @@ class Class(Entity):
     @cached_property
     def members(self) -> list[Entity]:
         inside = (it for it in self.source.entities if it.name_node in self.body)
-        return [it for it in inside if it._container == self.node and it.node.type not in _PARAMETERS]
+        return [it for it in inside if it._container == self.node and it.node.type not in PARAMETERS]
 
     @property
     def fields(self) -> list[Variable]:
@@ -280,7 +279,7 @@ def scope_at(span: Span) -> tuple[str, ...]:
     for node in (span if isinstance(span, Node) else span.node).ancestors():
         if node.type == "namespace_definition":
             names[:0] = [word for word in re.findall(r"\w+", node.field_text("name")) if word != "inline"]
-        elif node.type in CLASSES and (name := _class_name(node)):
+        elif node.type in CLASSES and (name := class_name(node)):
             names[:0] = name.path
     return tuple(names)
 
@@ -293,57 +292,3 @@ def function_at(span: Span) -> Function | None:
     holders = (it for it in (*led, node, *node.ancestors()) if it.type == "function_definition")
     defined = (it for holder in holders for it in span.source.declared_by(holder))
     return next((it for it in defined if isinstance(it, Function) and it.body), None)
-
-
-def declared_in(root: Node) -> Iterator[Entity]:
-    for node in root.find(*_DECLARATIONS, *CLASSES, "type_definition", "alias_declaration", "enumerator"):
-        yield from _entities(node)
-
-
-def _entities(node: Node) -> Iterator[Entity]:
-    if node.type in CLASSES:
-        if node.field("body") and (name := _class_name(node)):
-            yield Class(node, name, name)
-    elif node.type in ("alias_declaration", "enumerator"):
-        if name := node.field("name"):
-            yield (Enumerator if node.type == "enumerator" else Alias)(node, name, name)
-    else:
-        for declarator in node.fields("declarator"):
-            *wrappers, name = _declarator_chain(declarator)
-            if name.type.startswith("abstract") or name.start == name.end:
-                continue
-            variable = (Alias if node.type == "type_definition" else Variable)(node, name, declarator)
-            callable_ = name.type == "operator_cast" or (wrappers and wrappers[-1].type == "function_declarator")
-            is_function = callable_ and not isinstance(variable, Alias) and not _is_object(variable)
-            yield Function(node, name, declarator) if is_function else variable
-
-
-def _is_object(variable: Variable) -> bool:
-    """`T x(a, b)` parses as a function, which a local or constant-memory name hardly is."""
-    if variable.node.type != "declaration" or variable.value is None or not variable.value.children:
-        return False
-    only_names = all(it.type in _PARAMETERS and _could_be_value(it) for it in variable.value.children)
-    return only_names and (variable.is_local or variable.memory_space in MEMORY_SPACES[:3])
-
-
-def _could_be_value(parameter: Node) -> bool:
-    named, declarator = parameter.field("type"), parameter.field("declarator")
-    unnamed = declarator is None or declarator.type.startswith("abstract")
-    return unnamed and named is not None and named.type not in ("primitive_type", "sized_type_specifier")
-
-
-def _declarator_chain(declarator: Node) -> list[Node]:
-    """From the outermost declarator in to the name."""
-    chain = [declarator]
-    while chain[-1].type.endswith("_declarator") and not chain[-1].type.startswith(("abstract", "structured")):
-        inner = chain[-1].field("declarator") or next(iter(chain[-1].children), None)
-        if inner is None:
-            break
-        chain.append(inner)
-    return chain
-
-
-def _class_name(node: Node) -> Node | None:
-    parent = node.parent
-    typedef = parent.field("declarator") if parent and parent.type == "type_definition" else None
-    return node.field("name") or (typedef if typedef and typedef.type == "type_identifier" else None)

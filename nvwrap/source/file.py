@@ -77,7 +77,7 @@ class SourceFile:
     @cached_property
     def entities(self) -> list[Entity]:
         """Every variable, parameter, function, class and alias that the file declares."""
-        from nvwrap.source.declarations import declared_in
+        from nvwrap.source.scanning import declared_in
 
         return list(declared_in(self.root))
 

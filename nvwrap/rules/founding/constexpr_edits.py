@@ -10,6 +10,14 @@ from nvwrap.rules.edits import add_specifier
 from nvwrap.source.declarations import Class, Function, Variable
 from nvwrap.source.file import Edit, Span
 from nvwrap.source.syntax import Node
+from nvwrap.source.unit import Unit
+from nvwrap.source.uses import is_included_by_c
+
+_SCALAR = r"(std::)?(bool|char|short|int|long|unsigned|signed|float|double|u?int\d+_t|size_t|auto| )+"
+
+
+def has_scalar_type(variable: Variable, unit: Unit) -> bool:
+    return re.fullmatch(_SCALAR, unit.type_name(variable)) is not None
 
 
 def constexpr_variables(variables: Collection[Variable]) -> list[Edit]:
@@ -33,6 +41,21 @@ def _constexpr_head(variable: Variable) -> list[Edit]:
     if const and variable.type and const[0].start < variable.type.start:
         return [const[0].replace("constexpr")]
     return [add_specifier(variable, "constexpr"), *(it.delete() for it in const[:1])]
+
+
+def why_not_inline(definition: Function, declarations: tuple[Function, ...], unit: Unit) -> str | None:
+    """constexpr implies inline, so the definition must be there for every caller."""
+    if not definition.body:
+        return "is defined in another file"
+    if any("virtual" in it.specifiers for it in declarations):
+        return "is virtual"
+    if definition.source.is_header:
+        in_c = is_included_by_c(definition.source, unit)
+        return "is also seen by C files, which have no constexpr" if in_c else None
+    is_private = definition.owner or definition.in_unnamed_namespace or "static" in declarations[0].specifiers
+    others = [] if is_private else unit.project.mentioning(definition.name)
+    users = [it for it in others if it not in unit.files]
+    return f"is used by {users[0].path.name}, which would lose it if it were constexpr" if users else None
 
 
 def constexpr_function(function: Function) -> list[Edit]:

@@ -9,9 +9,12 @@ from typing import Literal
 from nvwrap.rules.founding.constexpr_edits import (
     constexpr_function,
     constexpr_variables,
+    has_scalar_type,
     initialize_every_member,
     initialize_locals,
+    why_not_inline,
 )
+from nvwrap.rules.founding.vector_braces import MAKE_VECTOR, with_braces
 from nvwrap.source.constants import is_math, value_of
 from nvwrap.source.declarations import Alias, Class, Function, Variable
 from nvwrap.source.file import Edit, Span
@@ -28,9 +31,7 @@ _NEVER_CONSTANT = {
     "new_expression": "allocates memory", "gnu_asm_expression": "is assembly", "goto_statement": "jumps",
     "try_statement": "catches exceptions", "delete_expression": "frees memory",
 }  # fmt: skip
-_VECTOR = r"make_((u?(?:char|short|int|long|longlong)|float|double)[1-4])"
 _CONSTANT_CALLS = r"\w+_cast|dim3|strlen|offsetof|assert|__builtin_\w+|u?int\d+_t|size_t|float|double|int|unsigned|bool"
-_SCALAR = r"(std::)?(bool|char|short|int|long|unsigned|signed|float|double|u?int\d+_t|size_t|auto| )+"
 
 
 @dataclass
@@ -104,7 +105,7 @@ class Constness:
                 isinstance(entity, Variable | Function) and self.unit.class_named(entity.type)
             ):
                 return True
-        return bool(re.search(rf"\b{_VECTOR}|\b(float|double|u?int)[2-4]\b", self.unit.expand(value.text[:2000])))
+        return bool(re.search(rf"\b{MAKE_VECTOR}|\b(float|double|u?int)[2-4]\b", self.unit.expand(value.text[:2000])))
 
     def _destructor(self, owner: Class, use: Span) -> list[Obstacle]:
         name = f"~{owner.name}"
@@ -180,7 +181,7 @@ class Constness:
         if blocker := self._why_not_constexpr(variable, use):
             return [blocker]
         inner = self.of_variable(variable)
-        is_scalar = re.fullmatch(_SCALAR, self.unit.type_name(variable)) and not variable.dimensions
+        is_scalar = has_scalar_type(variable, self.unit) and not variable.dimensions
         if variable.is_const and not inner and (is_scalar or not self.const_objects):
             return []
         why = "is const, which is not enough" if variable.is_const else "has no value until the program runs"
@@ -228,8 +229,8 @@ class Constness:
         inner = [it for operand in operands for it in self._expression(operand)]
         if callees := self.unit.callees(call):
             return self._one_of(callees, call.last_name) + inner
-        if vector := re.fullmatch(_VECTOR, name):
-            return [self._vector(call, vector[1], vector[2]), *inner]
+        if vector := re.fullmatch(MAKE_VECTOR, name):
+            return [self._vector(call, vector[1]), *inner]
         in_library = callee.path[0] in ("std", "cuda") or callee.type in ("field_expression", "primitive_type")
         if callee.path[0] in template_parameters(call):
             return inner  # `T(1)` or `T::f()`: only the compile can tell
@@ -248,27 +249,10 @@ class Constness:
             obstacle.assumption = f"`{min(value.names)}` keeps its value" if value.names else None
         return [obstacle]
 
-    def _vector(self, call: Node, vector: str, element: str) -> Obstacle:
-        """Braces refuse the narrowing that the function's parameters allowed, so such arguments get a cast."""
-        parent, arguments = call.parent, call.field("arguments") or call
-        holder = parent.parent if parent and parent.type == "init_declarator" else None
-        is_plain = parent and (parent.type == "initializer_list" or (holder and holder.field_text("type") == vector))
-        is_plain = is_plain and not self._depth and call.source in self.unit.files
-        opening = Span(call.source, call.start, arguments.start + 1).replace("{" if is_plain else f"{vector}{{")
-        edits = [opening, Span(call.source, call.end - 1, call.end).replace("}")]
-        scalar = re.sub("^u", "unsigned ", element).replace("longlong", "long long")
-        for argument in (it for it in call.arguments if self._narrows(it, scalar)):
-            edits += [argument.insert_before(f"static_cast<{scalar}>("), argument.insert_after(")")]
+    def _vector(self, call: Node, vector: str) -> Obstacle:
+        edits = with_braces(call, vector, self.unit, in_function=self._depth > 0)
         why = "is an ordinary function, not constexpr"
         return Obstacle("call", f"make_{vector}", call.last_name, None, why, f"use braces for `make_{vector}`", edits)
-
-    def _narrows(self, argument: Node, scalar: str) -> bool:
-        if scalar not in ("float", "double") and re.search(
-            r"\d\.|\.\d" + "|^-" * ("unsigned" in scalar), argument.code
-        ):
-            return True
-        variables = filter(None, map(self.unit.variable, argument.find("identifier"))) if self._depth else ()
-        return any(re.fullmatch(_SCALAR, name := self.unit.type_name(it)) and name != scalar for it in variables)
 
     def _one_of(self, candidates: list[Function], use: Span) -> list[Obstacle]:
         """Overloads are not told apart, so each that can be made constexpr is. The compile has the last word."""
@@ -284,7 +268,7 @@ class Constness:
         self._seen.add(definition)
         kind: Literal["function", "constructor"] = "constructor" if definition.is_constructor else "function"
         obstacle = Obstacle(kind, definition.name, use, definition.name_node, "is not constexpr")
-        if why := self._why_not_inline(definition, declarations):
+        if why := why_not_inline(definition, declarations, self.unit):
             obstacle.why = why
             return [obstacle]
         owner = next((it.owner for it in declarations if it.owner), None) if definition.is_constructor else None
@@ -308,20 +292,6 @@ class Constness:
         bases = [(self.unit.class_named(base), entries.get(base.path[-1])) for base in owner.bases]
         found = [it for base, value in bases for it in self._initialization(base, 0, value, use)]
         return found + [it for member in owner.fields for it in self._member(member, entries.get(member.name), use)]
-
-    def _why_not_inline(self, definition: Function, declarations: tuple[Function, ...]) -> str | None:
-        """constexpr implies inline, so the definition must be there for every caller."""
-        if not definition.body:
-            return "is defined in another file"
-        if any("virtual" in it.specifiers for it in declarations):
-            return "is virtual"
-        if definition.source.is_header:
-            in_c = is_included_by_c(definition.source, self.unit)
-            return "is also seen by C files, which have no constexpr" if in_c else None
-        is_private = definition.owner or definition.in_unnamed_namespace or "static" in declarations[0].specifiers
-        others = [] if is_private else self.unit.project.mentioning(definition.name)
-        users = [it for it in others if it not in self.unit.files]
-        return f"is used by {users[0].path.name}, which would lose it if it were constexpr" if users else None
 
 
 def _is_method(function: Function) -> bool:

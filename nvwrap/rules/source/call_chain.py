@@ -21,10 +21,12 @@ from nvwrap.rules.source.spaces import (
     spaces_of,
 )
 from nvwrap.rules.wording import listed, proviso
-from nvwrap.source.calls import UNEVALUATED, Call, calls_of, macros_used, names_around, resolved, virtual_family
+from nvwrap.source.calls import UNEVALUATED, Call, calls_of, resolved
 from nvwrap.source.declarations import Alias, Function, Variable
 from nvwrap.source.expression_types import likely_type
 from nvwrap.source.file import Edit, Span
+from nvwrap.source.mentions import macros_used, names_around
+from nvwrap.source.overloads import virtual_family
 from nvwrap.source.type_names import is_built_in
 from nvwrap.source.uses import whole_name
 from nvwrap.toolchain.command import FlagEdit

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build, Site
 from nvwrap.rules.source.spaces import spaces_of
-from nvwrap.source.calls import Call, best_overloads, calls_of, resolved
+from nvwrap.source.calls import Call, calls_of, resolved
 from nvwrap.source.declarations import Class, Function
 from nvwrap.source.file import Span
+from nvwrap.source.overloads import best_overloads
 from nvwrap.source.preprocessor import split_arguments
 from nvwrap.source.type_names import Type, canonical
 from nvwrap.source.unit import Unit, name_path

@@ -8,8 +8,8 @@ from nvwrap.rules.source.call_chain import Chain, for_each_side
 from nvwrap.rules.source.cross_calls import Located, cross_call, locate, messages_on_line
 from nvwrap.rules.source.spaces import BOTH, DEVICE, HOST, definition_of, host_mentions, spaces_at, spaces_of
 from nvwrap.rules.wording import listed
-from nvwrap.source.calls import names_around
 from nvwrap.source.declarations import Function, function_at
+from nvwrap.source.mentions import names_around
 from nvwrap.source.unit import Unit
 
 

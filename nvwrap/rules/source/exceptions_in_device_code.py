@@ -6,8 +6,8 @@ from nvwrap.rules.edits import insert_above
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
 from nvwrap.rules.source.spaces import DEVICE, HOST, spaces_at
-from nvwrap.source.calls import macros_used
 from nvwrap.source.file import Edit, Span
+from nvwrap.source.mentions import macros_used
 from nvwrap.source.preprocessor import Macro
 from nvwrap.source.unit import Unit
 

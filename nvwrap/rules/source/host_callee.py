@@ -13,7 +13,7 @@ from nvwrap.rules.source.cross_calls import CrossCall, Located, cross_call, loca
 from nvwrap.rules.source.library_calls import RELAXED, device_form, is_pure, library_advice
 from nvwrap.rules.source.spaces import DEVICE, definition_of
 from nvwrap.rules.wording import listed, proviso
-from nvwrap.source.calls import names_around
+from nvwrap.source.mentions import names_around
 from nvwrap.toolchain.command import FlagEdit
 
 

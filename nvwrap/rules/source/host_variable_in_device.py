@@ -11,10 +11,11 @@ from nvwrap.rules.source.cross_calls import messages_on_line, short_name
 from nvwrap.rules.source.device_constants import body_around, has_constant_value, has_static_storage, local_copy
 from nvwrap.rules.source.library_calls import library_advice
 from nvwrap.rules.source.spaces import DEVICE, HOST, is_shared_with_host_compiler, spaces_at
-from nvwrap.source.calls import UNEVALUATED, macros_used
+from nvwrap.source.calls import UNEVALUATED
 from nvwrap.source.declarations import Alias, Function, Variable
 from nvwrap.source.expression_types import likely_declared_type
 from nvwrap.source.file import Edit, Span
+from nvwrap.source.mentions import macros_used
 from nvwrap.source.preprocessor import directive_at
 from nvwrap.source.syntax import Node
 from nvwrap.source.unit import Unit

@@ -8,9 +8,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from nvwrap.rules.source.spaces import DEVICE, HOST, compiled_for, definition_of, lambda_spaces, spaces_of
-from nvwrap.source.calls import Call, calls_in, calls_of, names_around, resolved
+from nvwrap.source.calls import Call, calls_in, calls_of, resolved
 from nvwrap.source.declarations import Class, Function, Variable, function_at
 from nvwrap.source.file import Span
+from nvwrap.source.mentions import names_around
 from nvwrap.source.syntax import Node
 from nvwrap.source.unit import Unit
 

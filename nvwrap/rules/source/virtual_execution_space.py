@@ -9,8 +9,8 @@ from nvwrap.rules.registry import rule
 from nvwrap.rules.source.call_chain import Chain
 from nvwrap.rules.source.cross_calls import short_name
 from nvwrap.rules.source.spaces import DEVICE, HOST, spaces_of
-from nvwrap.source.calls import virtual_family
 from nvwrap.source.declarations import Function
+from nvwrap.source.overloads import virtual_family
 
 _ENTITY = r'entity \((?:function )?"([^"]+)"[^)]*\) is a ([_a-z ]+?) function'
 _WHY = "A virtual function has one table of overrides for each side, so every override must run where the base's does."
