@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -58,3 +59,10 @@ def test_working_example_builds(name, workspace):
     assert examples(all_rules()[name], "builds")
     for example in examples(all_rules()[name], "builds"):
         assert errors_of(example, workspace) == (0, [])
+
+
+def test_the_index_of_rules_is_current():
+    root = Path(__file__).parent.parent
+    assert runpy.run_path(root / "scripts" / "rule_index.py")["index"]() == (root / "docs" / "rules.md").read_text(
+        "utf-8"
+    )

@@ -47,7 +47,8 @@ def command(words: Sequence[str], list_: bool, format_: str, maps: Maps, encodin
     else:
         from nvwrap.cli.logs import findings_of_log_file
 
-        if subject == "-" or os.path.lexists(subject):
+        is_path = " " not in subject and ("/" in subject or subject.endswith((".log", ".txt", ".out")))
+        if subject == "-" or is_path or os.path.lexists(subject):
             _show_findings(findings_of_log_file(subject, maps=maps, encoding=encoding), format_)
         elif " " in subject:
             _explain_message(subject, format_)
