@@ -34,7 +34,7 @@ _RETURNS = {
     r"__cvta_generic_to_\w+": "unsigned long",
 }
 _KEEPS_FLOAT = r"(std::|::)?(r?sqrt|exp2?|log(2|10)?|pow|sin|cos|tanh?|f?abs|f?min|f?max|fma|floor|ceil)"
-_KEEPS_INTEGER = r"(std::|::)?(abs|min|max)"
+_KEEPS_INTEGER = r"(std::|::)?(min|max)"
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=", "&&", "||")
 
 
