@@ -8,9 +8,9 @@ from nvwrap.rules.edits import insert_above, outermost_declaration
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
 from nvwrap.rules.source.cross_calls import short_name
-from nvwrap.rules.source.members import lines_of
+from nvwrap.rules.source.members import lines_of, made_public
 from nvwrap.source.declarations import CLASSES, Class, function_at, scope_at
-from nvwrap.source.file import Edit, Span
+from nvwrap.source.file import Span
 from nvwrap.source.syntax import Node
 from nvwrap.source.type_names import template_parameters
 from nvwrap.source.unit import Unit
@@ -62,19 +62,11 @@ def _made_public(definition: Node) -> Fix | None:
     holder = definition.parent.enclosing(*CLASSES) if definition.parent else None
     owner = next((it for it in definition.source.entities if isinstance(it, Class) and it.node == holder), None)
     statement = _statement(definition)
-    if not owner or (access := owner.access_at(statement)) == "public":
+    if not owner or owner.access_at(statement) == "public":
         return None
     if Span(statement.source, definition.end, statement.end).code.strip() != ";":
         return None  # it declares a data member too
-    following = next((it for it in owner.body.children if it.start >= statement.end), None)
-    edits = [_label("public", statement, owner)]
-    edits += [_label(access, following, owner)] if following and following.type != "access_specifier" else []
-    return Fix(f"make `{definition.last_name.text}` public, and nothing else", "safe", edits)
-
-
-def _label(access: str, member: Span, owner: Class) -> Edit:
-    above = insert_above(member, [f"{access}:"])
-    return above._replace(text=f"{owner.node.indent}{access}:\n") if member.starts_line else above
+    return Fix(f"make `{definition.last_name.text}` public, and nothing else", "safe", made_public(statement, owner))
 
 
 def _moved_out(definition: Node, unit: Unit) -> Fix | None:

@@ -4,10 +4,11 @@ import re
 
 from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build
-from nvwrap.rules.edits import insert_below, with_comment_above
+from nvwrap.rules.edits import insert_below
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
 from nvwrap.rules.source.lambda_messages import CLOSURE_IN_KERNEL, LOCAL_CLOSURE, lambda_at
+from nvwrap.rules.source.members import made_public
 from nvwrap.rules.source.return_types import returned_type
 from nvwrap.rules.wording import quoted
 from nvwrap.source.declarations import Class, Entity, Function, Variable
@@ -71,25 +72,7 @@ def _make_public(member: Entity) -> list[Edit]:
         return []
     if len(statement.fields("declarator")) > isinstance(member, Function):  # it declares more, such as data
         return []
-    return _in_public(statement, member.owner)
-
-
-def _in_public(statement: Span, owner: Class) -> list[Edit]:
-    access = owner.access_at(statement)
-    before = [it for it in owner.body.children if it.end <= statement.start][-1:]
-    after = [it for it in owner.body.children if it.start >= statement.end][:1]
-    indent = owner.statement.indent
-    if before and before[0].type == "access_specifier":
-        opening = before[0].replace("public")
-    elif statement.starts_line:
-        opening = with_comment_above(statement).insert_before(f"{indent}public:\n")
-    else:
-        opening = statement.insert_before("public: ")
-    if not after or after[0].type == "access_specifier":
-        return [opening]
-    if after[0].starts_line:
-        return [opening, with_comment_above(after[0]).insert_before(f"{indent}{access}:\n")]
-    return [opening, after[0].insert_before(f"{access}: ")]
+    return made_public(statement, member.owner)
 
 
 @rule("lambda must allow its address to be taken")

@@ -1,10 +1,11 @@
-"""Moving a member out of its class, under the name `Class_member`."""
+"""Making a member reachable from outside its class: as a public one, or moved out under the name `Class_member`."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from textwrap import dedent
 
+from nvwrap.rules.edits import with_comment_above
 from nvwrap.source.declarations import Class, Entity, Enumerator, scope_at
 from nvwrap.source.file import Edit, Span
 from nvwrap.source.preprocessor import directive_at
@@ -80,3 +81,22 @@ def members_named_in(code: Node, owner: Class, unit: Unit) -> Iterator[tuple[Nod
 def lines_of(span: Span, edits: list[Edit]) -> list[str]:
     """The text after some edits within it, without the indentation that it had."""
     return dedent(span.indent + span.edited([it for it in edits if it.span in span])).split("\n")
+
+
+def made_public(statement: Span, owner: Class) -> list[Edit]:
+    """Access labels round one member, which leave the others as they were."""
+    access = owner.access_at(statement)
+    before = [it for it in owner.body.children if it.end <= statement.start][-1:]
+    after = [it for it in owner.body.children if it.start >= statement.end][:1]
+    indent = owner.statement.indent
+    if before and before[0].type == "access_specifier":
+        opening = before[0].replace("public")
+    elif statement.starts_line:
+        opening = with_comment_above(statement).insert_before(f"{indent}public:\n")
+    else:
+        opening = statement.insert_before("public: ")
+    if not after or after[0].type == "access_specifier":
+        return [opening]
+    if after[0].starts_line:
+        return [opening, with_comment_above(after[0]).insert_before(f"{indent}{access}:\n")]
+    return [opening, after[0].insert_before(f"{access}: ")]
