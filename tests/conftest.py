@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -6,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from toolkits import nvcc_for
+
+from nvwrap.launch.locate import wheel_libraries
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
@@ -27,6 +30,10 @@ def isolated(monkeypatch, tmp_path_factory):
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # each call of nvwrap would compile all of it
     monkeypatch.setenv("NVWRAP_STATE_DIR", str(tmp_path_factory.mktemp("state")))
     monkeypatch.setenv("NVWRAP_DEBUG", "1")
+    # A shell starts a background job with these ignored, and the programs that tests interrupt would inherit that.
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 class Workspace:
@@ -37,7 +44,9 @@ class Workspace:
         self.env = {"PATH": os.pathsep.join([str(Path(NVWRAP).parent), os.environ["PATH"]])}
 
     def use(self, release="13"):
-        self.env["NVWRAP_NVCC"] = nvcc_for(release)
+        self.env["NVWRAP_NVCC"] = nvcc = nvcc_for(release)
+        if folder := wheel_libraries(nvcc):  # for the tests that run a wheel's nvcc without nvwrap
+            self.env["LIBRARIES"] = f'"-L{folder}"'
         return self
 
     def write(self, files):

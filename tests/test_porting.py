@@ -49,7 +49,7 @@ def test_host_copy_of_a_reference_holds_its_attributes(release, dialect, workspa
         }
         int main() { plain.channelDesc.z = 8; show(plain); show(smooth); }
     """
-    workspace.write({"main.cu": source})
+    workspace.use(release).write({"main.cu": source})
     built = workspace.run(nvcc_for(release), f"-std={dialect}", f"-I{HEADERS}", "main.cu", "-o", "show")
     assert (built.returncode, built.stderr) == (0, b"")
     assert workspace.run("./show").stdout == b"0 0 1 1 8 8;1 1 2 1 8 0;"

@@ -122,11 +122,13 @@ def _build_identity() -> str:
     identity, pid = uuid.uuid4().hex, os.getppid()
     if not os.path.exists("/proc/self/stat"):
         return f"build-{os.getpgrp() if os.name == 'posix' else pid}"
-    with suppress(OSError):
+    with suppress(OSError, ValueError):
+        makes = int(os.environ.get("MAKELEVEL", "0"))  # a make beyond these did not start this build
         while pid > 0:
             name, _, rest = Path(f"/proc/{pid}/stat").read_text(errors="replace").partition("(")[2].rpartition(")")
             fields = rest.split()
-            if name in _BUILD_TOOLS:
+            makes -= name.endswith("make")
+            if name in _BUILD_TOOLS and makes >= 0:
                 identity = f"build-{pid}-{fields[19]}"  # its start time, since a process number comes round again
             pid = int(fields[1])
     return identity
