@@ -21,7 +21,8 @@ def test_specifier_macros_of_a_header_count(workspace):
 
 
 def test_a_name_resolves_to_the_innermost_declaration(workspace):
-    main = "int n;\nnamespace a { int n;\nint f() { return n; }\nint g(int n) { return n + ::n; } }\nint h() { return a::n; }"
+    main = "int n;\nnamespace a { int n;\nint f() { return n; }\nint g(int n) { return n + ::n; } }\n"
+    main += "int h() { return a::n; }"
     unit = unit_of(workspace, {"main.cu": main})
     statements = unit.files[0].root.find("return_statement")
     uses = [
