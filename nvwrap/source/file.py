@@ -54,7 +54,7 @@ class SourceFile:
         self.data = data
         self._bom, self.encoding = detect(data)
         self._saved = data[len(self._bom) :].decode(self.encoding)
-        self.text = self._saved.replace("\r\n", "\n")
+        self.text = self._saved.replace("\r\n", "\n").replace("\r", "\n")
         self.specifier_macros: Mapping[str, frozenset[str]] = {}
 
     def __repr__(self) -> str:
@@ -129,7 +129,8 @@ class SourceFile:
     def edited(self, edits: Iterable[Edit]) -> bytes:
         """The file's bytes after edits that do not overlap, in its own encoding and with its own line ends."""
         dropped = [found.start() - count for count, found in enumerate(re.finditer("\r\n", self._saved))]
-        newline = "\r\n" if 2 * len(dropped) > self.text.count("\n") else "\n"
+        alone = {end: self._saved.count(end) - len(dropped) for end in "\n\r"}
+        newline = max(("\n", "\r\n", "\r"), key=lambda end: alone.get(end, len(dropped)))
         characters, size = 0, len(self._bom)
 
         def byte_offset(offset: int) -> int:

@@ -17,7 +17,7 @@ SAVED_AS = {
 }
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("encoding", SAVED_AS)
 def test_an_edit_keeps_the_encoding_and_the_line_ends(encoding, newline):
     def saved(text):
