@@ -137,7 +137,8 @@ def test_stopping_ends_it_as_it_ends_nvcc_and_leaves_no_process(workspace, nvcc,
             ["env", "--default-signal", compiler, "-c", "a.cpp"], cwd=workspace.root, env=env, start_new_session=True
         )
         try:
-            eventually(lambda pid=process.pid: "cc1plus" in running_in(pid))
+            # Not at the first cc1plus: that is a short probe, and between two steps nvcc dies of the signal itself.
+            writer = os.open(workspace.root / "never.h", os.O_WRONLY)
             if stop == "Ctrl-C":
                 os.killpg(process.pid, signal.SIGINT)
             else:
@@ -148,6 +149,8 @@ def test_stopping_ends_it_as_it_ends_nvcc_and_leaves_no_process(workspace, nvcc,
         finally:
             if running_in(process.pid):
                 os.killpg(process.pid, signal.SIGKILL)
+        os.close(writer)
+        eventually(lambda pid=process.pid: not running_in(pid))  # so that the next open waits for its own reader
     assert ends[0] == ends[1] != 0
     assert recorded() == []
 
