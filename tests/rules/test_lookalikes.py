@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from nvwrap.rules.characters._lookalikes import assumed_of_literals, lookalikes_in
+from nvwrap.rules.characters._lookalikes import lookalikes_in
+from nvwrap.rules.characters._second_readings import assumed_of_literals
 from nvwrap.source.file import SourceFile
 
 

@@ -4,14 +4,8 @@ import re
 
 from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build
-from nvwrap.rules.characters._lookalikes import (
-    Lookalike,
-    ascii_for,
-    assumed_of_literals,
-    assumed_of_spacing,
-    described,
-    lookalikes_in,
-)
+from nvwrap.rules.characters._lookalikes import Lookalike, ascii_for, described, lookalikes_in
+from nvwrap.rules.characters._second_readings import assumed_of_literals, assumed_of_places, assumed_of_spacing
 from nvwrap.rules.common.remedies import errors_where
 from nvwrap.rules.common.wording import counted
 from nvwrap.rules.model import Finding, Fix, Label, advice, proposal
@@ -46,7 +40,7 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
         return None
     errors = errors_where(build, lambda it: it is error or (it.file == error.file and it.line in lines))
     doubts = [assumed_of_literals(source), assumed_of_spacing(source), _assumed_of_macros(found, build.unit)]
-    fix = _retyped(found).assuming(*doubts)
+    fix = _retyped(found, source).assuming(*doubts)
     if fix.safety == "safe":
         fix = fix.assuming(_assumed_of_accepted(found, errors), _assumed_of_names(found, build.unit))
     return Finding(
@@ -82,9 +76,9 @@ def _title(file: str, characters: list[str]) -> str:
     return f"{file} has {described(first)}{more} in its code"
 
 
-def _retyped(found: list[Lookalike]) -> Fix:
+def _retyped(found: list[Lookalike], source: SourceFile) -> Fix:
     doubts = [f"the `{it.span.text}` at {it.span.place} stands for `{it.meant}`" for it in found if not it.is_certain]
-    doubts += [it.doubt for it in found if it.doubt]
+    doubts += assumed_of_places(found, source)
     doubts = list(dict.fromkeys(doubts))
     if len(doubts) > 3:
         doubts = [f"each of {len(doubts):,} characters that could mean two things is read rightly"]
