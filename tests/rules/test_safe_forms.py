@@ -203,7 +203,12 @@ def test_a_compound_literal_that_the_host_may_read(tmp_path, side, expected):
         ("int digits = DBL_DIG;", "DBL_DIG", {"real.h": "#if DBL_DIG > 9\n#endif\n"}, "review"),
         ("void f() { errno = cudaFree(0); }", "errno", {}, "review"),
         ("void f() { unlink(0); }", "unlink", {}, "review"),
-        ('#if 0\n#include "shim.h"\n#endif\nuint32_t one;', "uint32_t", {"shim.h": "#include <stdint.h>\n"}, "safe"),
+        ('#if 0\n#include "shim.h"\n#endif\nuint32_t one;', "uint32_t", {"shim.h": "#include <stdint.h>\n"}, "review"),
+        ("#ifdef MEX\n#include <mex.h>\n#endif\nint n = printf(0);", "printf", {}, "review"),
+        ("__half h; void f(float a, float *y) { *y = __hfma(a, a, *y); }", "__half", {}, "review"),
+        ("void f(__half a, __half *y) { *y = __hfma(a, __float2half(2), *y); }", "__half", {}, "safe"),
+        ("float f(float x) { return __float2half(x); }", "__float2half", {}, "review"),
+        ("__half f(float x) { return __float2half(x); }", "__float2half", {}, "safe"),
         ("using namespace std;\ncomplex<float> z;", "complex", {"z.h": "using cuda::std::complex;\n"}, "review"),
         ("int most = SIZE_MAX;", "SIZE_MAX", {}, "review"),
         ("int kIntMax;\nint most = INT_MAX;", "INT_MAX", {}, "review"),
@@ -237,7 +242,9 @@ def test_a_compound_literal_that_the_host_may_read(tmp_path, side, expected):
         ("float f(__half h) { return __half2float(h); }", "__half2float", {}, "safe"),
         ("float f(__half h, uint16_t bits) { return __half2float(bits); }", "__half2float", {}, "review"),
         ("unsigned f(float x) { return __float2half_rn(x); }", "__float2half_rn", {}, "review"),
-        ("void f(int *p) { memset(p, 0, 4); }", "memset", {}, "safe"),
+        ("void f(int *p) { memset(p, 0, 4); }", "memset", {}, "review"),
+        ("#define N 4\nvoid f() { int p[N]; memset(p, 0, N * sizeof(int)); }", "memset", {}, "safe"),
+        ("int f(char **argv) { return strcmp(argv[1], argv[2]); }", "strcmp", {}, "safe"),
         ("void f(int *p) { cudaMalloc(&p, 4); memset(p, 0, 4); }", "memset", {}, "review"),
         ("float f(__half h, unsigned half) { return __half2float(half >> 16); }", "__half2float", {}, "review"),
         (
@@ -505,7 +512,7 @@ def test_a_member_that_its_class_declares_beside_another(tmp_path):
 )
 def test_a_wide_semicolon_after_a_macro_that_may_be_a_loops_head(tmp_path, rest, is_head):
     fix = first_fix(tmp_path, f"void f(int n) {{\n  REPEAT(n)\uff1b{rest} }}", "unrecognized token")
-    assert ("an empty body" in " ".join(fix.assumptions)) == is_head
+    assert ("before its body" in " ".join(fix.assumptions)) == is_head
 
 
 @pytest.mark.parametrize(("use", "expected"), [("TEXT(TITLE)", "review"), ("0", "safe")])
@@ -525,7 +532,12 @@ def test_a_rows_method_that_the_host_may_run(tmp_path):
         ("auto most = std::numeric_limits<std::uint32_t>::max();", "numeric_limits", "safe"),
         ("auto most = std::numeric_limits<Fixed>::max();", "numeric_limits", "review"),
         ("template <class T> T most() { return std::numeric_limits<T>::max(); }", "numeric_limits", "review"),
-        ("void f(int *a, int *b) { cudaMalloc(&a, 8); std::iota(b, b + 2, 0); }", "iota", "safe"),
+        ("void f(int *a) { int b[2]; cudaMalloc(&a, 8); std::iota(b, b + 2, 0); }", "iota", "safe"),
+        ("void f(std::vector<int> &v, int n) { std::iota(v.begin(), v.begin() + n, 0); }", "iota", "safe"),
+        ("void f(int b[2]) { std::iota(b, b + 2, 0); }", "iota", "review"),
+        ("typedef int *Keys;\nvoid f(Keys b) { std::iota(b, b + 2, 0); }", "iota", "review"),
+        ("void f(std::vector<int *> &v) { std::iota(v[0], v[0] + 2, 0); }", "iota", "review"),
+        ("void f(thrust::device_vector<int> v) { std::sort(thrust::raw_pointer_cast(&v[0]), 0); }", "sort", "review"),
         ("void f(int *a) { cudaMalloc((void **)&a, 8); std::iota(a, a + 2, 0); }", "iota", "review"),
         ("struct B { B() { cudaMalloc(); } };\nvoid f(B b) { std::iota(b.begin(), b.end(), 0); }", "iota", "review"),
         ("int *g() { cudaMalloc(0, 8); }\nvoid f() { int *a = g(); std::iota(a, a + 2, 0); }", "iota", "review"),
@@ -557,8 +569,6 @@ def test_a_member_that_another_class_of_its_name_defines(tmp_path, rest, expecte
         ("if (n) n++\uff0c\nn--;", True),
         ("if (n) n++\uff0c n--;", True),
         ("int a = 1\uff0c\nb = 2;", True),
-        ("int a\uff0c b;", False),
-        ("int a = 1\uff0c b = 2;", False),
         ("int a = 1\uff0c n = 2;", True),
         ("if (n) g(n\uff0c\nn);", False),
         ("if (n) k<<<n\uff0c n>>>();", False),
@@ -575,3 +585,26 @@ def test_a_wide_comma_where_a_statement_could_end(tmp_path, body, may_end):
 )
 def test_a_wide_colon_that_would_make_a_label(tmp_path, body, expected):
     assert safety(tmp_path, f"void f(int n) {{ {body} }}", "unrecognized token") == expected
+
+
+@pytest.mark.parametrize(("above", "expected"), [("#define WIDE\u200b1", "review"), ("#define WIDE \u200b1", "safe")])
+def test_an_invisible_character_between_a_directives_words(tmp_path, above, expected):
+    assert safety(tmp_path, f"{above}\nint\u00a0n;", "unrecognized token") == expected
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "struct A { int n; }\uff1b",
+        "struct A { public\uff1a int n\uff1b };",
+        "void f(int a\uff0c int b) { for (int i = 0\uff1b i < a\uff1b i++) { g(a\uff0c b)\uff1b } }",
+        "__global__ void k(int *x) { *x = 1\uff1b }",
+    ],
+)
+def test_wide_punctuation_where_the_grammar_needs_it(tmp_path, source):
+    assert safety(tmp_path, source, "unrecognized token") == "safe"
+
+
+def test_a_forced_inline_member_may_stand_in_a_header(tmp_path):
+    source = "struct Tile { static int size(); };\nstatic __forceinline__ int Tile::size() { return 4; }"
+    assert safety(tmp_path, source, "a storage class may not be specified here", name="a.cuh") == "safe"

@@ -30,7 +30,7 @@ def new_overloads(before: Pass, after: Pass, wanted: AbstractSet[str], unit: Uni
     old, new = before.preprocessed, after.preprocessed
     # A launch of anything but the kernel does not compile.
     functions = (it for it in [*old.unit.all(Function), *unit.all(Function)] if not it.is_kernel)
-    own = {it.name for it in [*functions, *unit.all(Class)] if not it.owner}
+    own = {it.name for it in [*functions, *unit.all(Class)] if not it.owner or "friend" in it.specifiers}
     gained = new.library_calls - old.library_calls
     for name in sorted(own & gained.keys()):
         yield unchecked(f"a new header may overload your `{name}`")
@@ -93,7 +93,7 @@ def _macros_of_build(text: str) -> Iterator[str]:
 
 def _open_to_overloads(unit: Unit) -> set[str]:
     """The user's names that one of a library's namespace can meet: by a `using`, or by a call's arguments."""
-    entities = (it for it in unit.all(Entity) if it.is_at_namespace_scope)
+    entities = (it for it in unit.all(Entity) if it.is_at_namespace_scope or "friend" in it.specifiers)
     if opened_namespaces(unit):
         return {it.name for it in entities if not isinstance(it, Function) or not it.is_kernel} - {"main"}
     return {it.name for it in entities if isinstance(it, Function) and not it.is_kernel} - {"main"}

@@ -24,6 +24,7 @@ _ANY_FILE = r"\bgrep +-\w*[rR]|\bgit +(?:grep|ls-files)|\brg |(?<![\w/])\w[\w/]*
 _LISTING = r"\b(?:listdir|scandir|walk|opendir|read_dir)\b"
 _SCRIPT = r"(?:\S\.(?:py|sh|pl|awk|rb)|(?:\.|tools|scripts)/[\w-]+) "
 _VENDORED = r"(?:third|3rd)[-_]?party|vendor(?:ed)?|extern(?:als?)?"
+_FORCED_INCLUDE = r"""\S[ \t"'=:,]+(?:-include\b|--pre-include\b|/FI)"""  # and not make's own `-include`
 _C_COMPILER = r"(?:\b(?:gcc|cc|clang)\s|\bCC\b)"
 
 
@@ -39,6 +40,8 @@ class OtherReaders:
             if (edited, changes_code) not in self._doubts:
                 self._doubts[edited, changes_code] = list(self._of(edited, changes_code=changes_code))
             yield from self._doubts[edited, changes_code]
+        if any("#include" in edit.text for edit in edits):
+            yield from self._forcing_a_header
         for edited in dict.fromkeys(it.source for it in edits if _is_only_for_cuda(it)):
             if host := self._host_source(edited):
                 yield unchecked(f"{host.name} may also be built without CUDA, or in another dialect")
@@ -101,6 +104,12 @@ class OtherReaders:
     def _given_to_tools(self) -> list[tuple[SourceFile, str]]:
         builds = [it for it in self._texts.of_builds if is_for_building(it.path)]
         return list(given_to_unknown_programs(builds))
+
+    @cached_property
+    def _forcing_a_header(self) -> list[Ruling]:
+        """It comes first, and may redefine what a new header declares."""
+        builds = (it for it in self._texts.of_builds if re.search(_FORCED_INCLUDE, it.text))
+        return [unchecked(f"{it.path.name} may force another header above it") for it in builds]
 
     def _including_by_flag(self, edited: SourceFile, files: Sequence[SourceFile]) -> Iterator[Ruling]:
         flags = rf"(?:-include|[-/]FI|precompile_headers)\W+\S*{_any_of(it.path.name for it in files)}"

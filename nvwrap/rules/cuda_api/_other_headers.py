@@ -7,15 +7,18 @@ from collections.abc import Collection
 
 from nvwrap.rules.build import Build
 from nvwrap.rules.common.unknown_names import unknown_names
-from nvwrap.rules.cuda_api._header_table import Header, header_of
+from nvwrap.rules.cuda_api._header_table import Header, header_of, is_standard_header
 from nvwrap.rules.edits import is_included
+from nvwrap.source.conditionals import conditions_around
 from nvwrap.source.file import HEADER_SUFFIXES
 from nvwrap.source.inclusion import is_host_source
 from nvwrap.source.namespaces import usings_at
-from nvwrap.source.preprocessor import directives
+from nvwrap.source.preprocessor import directives, includes
 from nvwrap.source.unit import Unit
+from nvwrap.toolchain.names import lookup_header
 
 _OF_A_LIBRARY = r"\w*(?:VERSION|_MAJOR|ENDIAN|BYTE_ORDER|WORDSIZE|GLIBC|_POSIX_)\w*(?<!__)"
+_OF_WINDOWS = ("windows.h", "Windows.h", "direct.h", "io.h", "process.h", "intrin.h")
 
 
 def assumed_of_conditions(added: Collection[Header], unit: Unit) -> str | None:
@@ -28,6 +31,15 @@ def assumed_of_conditions(added: Collection[Header], unit: Unit) -> str | None:
                 return f"`{word.text}` at {word.place} does not need <{header.name}>"
         elif re.fullmatch(_OF_A_LIBRARY, word.text):
             return f"`{word.text}` at {word.place} lacks no header"
+    return None
+
+
+def assumed_of_other_builds(unit: Unit) -> str | None:
+    """A header that only another build reads may redefine what the new one declares, as mex.h does `printf`."""
+    for include in (it for source in unit.files for it in includes(source) if conditions_around(it.span)):
+        is_known = is_standard_header(include.name) or include.name in _OF_WINDOWS or lookup_header(include.name)
+        if not is_known:
+            return f"the new header suits the builds with and without {include.name}, at {include.span.place}"
     return None
 
 

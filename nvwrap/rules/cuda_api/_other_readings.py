@@ -16,7 +16,6 @@ from nvwrap.source.mentions import meanings_in
 from nvwrap.source.namespaces import opened_namespaces, usings_at
 from nvwrap.source.preprocessor import Include, directive_at, directives, includes, macros_in
 from nvwrap.source.syntax import node_at
-from nvwrap.source.type_names import is_built_in
 from nvwrap.source.unit import Unit
 from nvwrap.toolchain.names import lookup, lookup_header
 
@@ -32,16 +31,12 @@ _USUAL_PLACES = {  # what stands before a library's object
     "endl": r"<<\s*$",
     "errno": r"\bstrerror\s*\(\s*$",
 }
-_WITH_CUDA_TWINS = ("malloc", "free", "memset", "memcpy")
-_WORKING_ON_MEMORY = ("algorithm", "numeric", "cstring", "cstdlib", "cstdio")
-_ALLOCATED = r"\bcudaMalloc(?:Async|Pitch)?\s*\([^&;]*&\s*\(?(?:\w+(?:\.|->))*(\w+)"
-_NAMED_FOR_GPU = r"(?:d|dev|gpu)_\w+|\w+_(?:d|dev|gpu)"
 _PREFIXED = r"__|cu[A-Z]|cu(da|blas|fft|rand|sparse|solver|dnn)|CU|nv|NV|npp|nccl"
 
 
 def assumed_of_name(name: str, use: Span, unit: Unit) -> str | None:
     written = name.rpartition("::")[2]
-    if doubt := _assumed_of_builds(name, use, unit) or _assumed_of_operands(name, unit):
+    if doubt := _assumed_of_builds(name, use, unit):
         return doubt
     is_qualified = use.source.code[: use.start].rstrip().endswith("::") or use.text != written
     if is_qualified and name.startswith("std::"):
@@ -60,42 +55,6 @@ def _assumed_of_builds(name: str, use: Span, unit: Unit) -> str | None:
     if include := _included_under_an_if(name, unit):
         return f"this code is also meant for the builds that skip {include.name} at {include.span.place}"
     return None
-
-
-def _assumed_of_operands(name: str, unit: Unit) -> str | None:
-    """The host's library takes types and pointers that it cannot work with."""
-    written = name.rpartition("::")[2]
-    if name == "std::numeric_limits" and not all(map(_is_of_built_in_type, unit.words(written))):
-        return "`std::numeric_limits` is not asked about a type such as `__half`, for which it gives 0"
-    if written in _WITH_CUDA_TWINS and any(re.search(r"\bcu(?:da)?[A-Z]", it.code) for it in unit.files):
-        return f"`{written}` is for the host's memory, and no slip for `cuda{written.capitalize()}`"
-    header = header_of(name)
-    if header and header.name in _WORKING_ON_MEMORY and (pointer := _gpu_pointer_given_to(written, unit)):
-        return f"`{written}` at {pointer.place} is meant to run on the host, though it gets `{pointer.text}`"
-    return None
-
-
-def _is_of_built_in_type(template: Span) -> bool:
-    argument = re.match(r"\s*<([\w\s:]+)>", template.source.code[template.end : template.end + 80])
-    return argument is not None and all(is_built_in(it.removeprefix("std::")) for it in argument[1].split())
-
-
-def _gpu_pointer_given_to(function: str, unit: Unit) -> Span | None:
-    allocated = {name for source in unit.files for name in re.findall(_ALLOCATED, source.code)}
-    calls = filter(None, (node_at(it).enclosing("call_expression") for it in unit.words(function)))
-    words = (word for call in calls if "thrust" not in call.field_text("function") for word in call.matches(r"\w+"))
-    return next((it for it in words if it.text in allocated or _seems_on_gpu(it, unit)), None)
-
-
-def _seems_on_gpu(word: Span, unit: Unit) -> bool:
-    """By its name, or because its class or the function that gave its value allocates there."""
-    if re.fullmatch(_NAMED_FOR_GPU, word.text):
-        return True
-    if not (variable := unit.variable(node_at(word))):
-        return False
-    calls = variable.value.find("call_expression") if variable.value else ()
-    makers = [unit.class_of(variable), *(it for call in calls for it in unit.callees(call))]
-    return any(it.node.words("cudaMalloc") for it in makers if it)
 
 
 def _assumed_of_unqualified(name: str, use: Span, unit: Unit) -> str | None:
@@ -224,11 +183,6 @@ def _assumed_of_bare_name(name: str, use: Span, unit: Unit) -> str | None:
 def _assumed_of_other_libraries(name: str, unit: Unit) -> str | None:
     if len(namespaces := opened_namespaces(unit)) > 1 and "::" in name:
         return f"`{name}` is meant, though {listed(namespaces)} are all in use"
-    skipped = (it for source in unit.files for it in includes(source) if conditions_around(it.span))
-    if include := next(skipped, None):
-        return (
-            f"`{name.rpartition('::')[2]}` is not meant to come from {include.name}, which is included under an `#if`"
-        )
     if include := next((it for source in unit.files for it in includes(source) if _is_foreign(it, unit)), None):
         return f"`{name.rpartition('::')[2]}` is not meant to be a name of {include.name}"
     return None

@@ -23,14 +23,16 @@ from nvwrap.rules.common.unknown_names import (
 from nvwrap.rules.common.wording import listed
 from nvwrap.rules.cuda_api._gated_names import gated
 from nvwrap.rules.cuda_api._header_table import UMBRELLAS, Header, header_of
+from nvwrap.rules.cuda_api._operands import assumed_of_operands, assumed_of_small_floats
 from nvwrap.rules.cuda_api._other_headers import (
     assumed_of_abs,
     assumed_of_conditions,
     assumed_of_implicit_calls,
+    assumed_of_other_builds,
     assumed_of_outputs,
 )
 from nvwrap.rules.cuda_api._other_readings import assumed_of_name, assumed_of_releases
-from nvwrap.rules.cuda_api._silent_faults import assumed_of_relaxing, assumed_of_small_floats, assumed_of_warnings
+from nvwrap.rules.cuda_api._silent_faults import assumed_of_relaxing, assumed_of_warnings
 from nvwrap.rules.edits import at_file_scope, is_included
 from nvwrap.rules.model import Finding, Fix, Label, advice, proposal
 from nvwrap.rules.registry import rule
@@ -115,6 +117,7 @@ def _supplies(earlier: Missing, later: Missing, build: Build) -> bool:
 def _assumed(together: list[Missing], build: Build) -> Iterator[str | None]:
     for missing in {it.name: it for it in together}.values():
         yield assumed_of_relaxing(missing.name, missing.header, build)
+        yield assumed_of_operands(missing.name, missing.header, build.unit)
     yield from (assumed_of_name(it.name, it.span, build.unit) for it in together if it.span)
     yield from (assumed_of_releases(it.name, it.header.name) for it in together if it.header.library == "cuda")
     yield assumed_of_abs(build)
@@ -122,6 +125,7 @@ def _assumed(together: list[Missing], build: Build) -> Iterator[str | None]:
         yield assumed_of_implicit_calls(build.unit)
     headers = [it.header for it in together]
     yield assumed_of_conditions(headers, build.unit)
+    yield assumed_of_other_builds(build.unit)
     yield assumed_of_outputs(headers, build)
     yield assumed_of_small_floats(headers, build.unit)
     yield assumed_of_warnings(build)

@@ -83,7 +83,7 @@ def _may_be_one_of_several_builds(build: Build) -> bool:
 def _may_repeat(member: Entity) -> bool:
     """Before C++17, a `constexpr` variable is not inline."""
     is_constexpr_function = isinstance(member, Function) and "constexpr" in member.specifiers
-    return bool(member.template) or "inline" in member.specifiers or is_constexpr_function
+    return bool(member.template or member.specifiers & {"inline", "__forceinline__"}) or is_constexpr_function
 
 
 def _given_to_a_macro(member: Entity, build: Build) -> Span | None:

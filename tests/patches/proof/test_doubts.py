@@ -665,3 +665,20 @@ def test_a_member_in_a_source_that_may_be_built_for_each_folder(workspace, other
 @pytest.mark.parametrize("word", ["", " ", "-fPIC"])
 def test_an_empty_argument_is_no_list(word):
     assert not is_list(word)
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("friend", DOUBT), ("static", MET)])
+def test_a_friend_that_a_new_header_overloads(judge, kind, expected):
+    def make(unit):
+        return [proposal("", [unit.files[0].whole.insert_before("#include <numeric>\n")])]
+
+    source = f"struct Sample {{ {kind} float accumulate(Sample *, Sample *, float) {{ return 0; }} }};\n"
+    assert judge({"main.cpp": source}, make, "-c main.cpp") == [expected]
+
+
+@pytest.mark.parametrize(("line", "expected"), [("FAST = -include mimalloc.h", DOUBT), ("-include main.d", MET)])
+def test_a_header_that_another_build_forces_above_the_new_one(judge, line, expected):
+    def make(unit):
+        return [proposal("", [unit.files[0].whole.insert_before("#include <cstdlib>\n")])]
+
+    assert judge({"main.cpp": "int a;\n", "Makefile": f"{line}\n"}, make, "-c main.cpp") == [expected]
