@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build, Site
@@ -10,12 +9,11 @@ from nvwrap.rules.common.plain_data import assumed_unless_plain
 from nvwrap.rules.common.wording import counted
 from nvwrap.rules.device_variables._hoisted_lines import hoisted_above
 from nvwrap.rules.device_variables._hoisting import Hoister
+from nvwrap.rules.device_variables._row_pointers import other_use
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
 from nvwrap.source.calls import UNEVALUATED
-from nvwrap.source.declarations import Class, Function, Variable, function_at
-from nvwrap.source.file import Span
-from nvwrap.source.mentions import names_around
+from nvwrap.source.declarations import Function, Variable, function_at
 from nvwrap.source.preprocessor import includes
 from nvwrap.source.syntax import node_at
 from nvwrap.source.unit import Unit
@@ -30,8 +28,6 @@ _ALSO = (
     "expected an expression",
 )
 _ASKS_FOR_SPACE = r"\.const\b|_to_constant|__isConstant"
-_POINTER_CAST = r"\breinterpret_cast\b|\(\s*\w[\w\s]*\*\s*\)"
-_CAST_TO_VECTOR = r"\b_*[a-z]+[24]\s*(?:const\s*)?[*&]\s*[>)]"
 _EXAMPLE = "static __device__ const int row_0[] = {1, 2, 3};\n__device__ Row table[] = {{row_0, 3}};"
 
 
@@ -74,10 +70,7 @@ def _fix(variable: Variable, hoisters: list[Hoister], build: Build) -> Fix:
         fix = fix.assuming(f"`{variable.name}` is meant to be a pointer, and not an array")
     if fix.safety == "safe":
         unplain = assumed_unless_plain(variable, build.unit, with_pointers=True)
-        fix = fix.assuming(
-            *unplain, _assumed_of_space(variable, build.unit) or _assumed_of_alignment(variable, build.unit)
-        )
-        fix = fix.assuming(_assumed_of_readers(variable, build.unit))
+        fix = fix.assuming(*unplain, _assumed_of_space(variable, build.unit), _assumed_of_readers(variable, build.unit))
     guessing = [hoister for hoister in hoisters if not all(it.is_literal for it in hoister.hoisted)]
     if not fix.edits or not guessing:
         return fix
@@ -92,50 +85,15 @@ def _assumed_of_space(variable: Variable, unit: Unit) -> str | None:
     return None
 
 
-def _assumed_of_alignment(variable: Variable, unit: Unit) -> str | None:
-    readers = filter(None, (function_at(it.span) for it in uses_of(variable, unit)))
-    helpers = (it for it in unit.all(Function) if it.runs_on_device and not it.is_kernel)
-    casts = [span for it in dict.fromkeys([*readers, *helpers]) for span in it.node.matches(_POINTER_CAST)]
-    casts += [span for it in unit.files for span in it.whole.matches(_CAST_TO_VECTOR)]
-    if casts:
-        return f"{casts[0].place} does not read a row as a type that needs a wider alignment"
-    return None
-
-
 def _assumed_of_readers(variable: Variable, unit: Unit) -> str | None:
     """Host code could follow a pointer to a compound literal, and cannot follow one to GPU memory."""
     for use in (it.span for it in uses_of(variable, unit)):
         function = function_at(use)
         if (not function or function.runs_on_host) and not node_at(use).enclosing(*UNEVALUATED):
             return f"the host does not follow the pointers of `{variable.name}` that it gets at {use.place}"
-    if way := next(_ways_to_the_host(variable, unit), None):
-        return f"no kernel hands a pointer of `{variable.name}` to the host, by way of {way.place}"
+    if other := other_use(variable, unit):
+        return f"the pointers of `{variable.name}` stay on the GPU at {other.place}, and need no wider alignment"
     return None
-
-
-def _ways_to_the_host(variable: Variable, unit: Unit) -> Iterator[Span]:
-    """Where host code names a row's pointer, and what a kernel could store a bare pointer in."""
-    rows = (row for name in sorted(names_around(variable.head, unit)) for row in unit.named(name, Class))
-    pointers = (field.name for row in rows for field in row.fields if field.is_pointer)
-    for span in (span for name in pointers for span in unit.words(name)):
-        if (function := function_at(span)) and (function.runs_on_host or _is_stored(span)):
-            yield span
-    parameters = (it for kernel in unit.all(Function) if kernel.is_kernel for it in kernel.parameters)
-    yield from (it.name_node for it in parameters if it.pointer_depth > 1)
-    if variable.is_pointer:
-        yield from unit.words("__managed__")
-        yield from (field.name_node for it in unit.all(Class) for field in it.fields if field.is_pointer)
-
-
-def _is_stored(pointer: Span) -> bool:
-    """Whether the pointer itself, or a part of its row, is returned or put into more than a plain variable."""
-    if node_at(pointer).enclosing("return_statement") and (function := function_at(pointer)):
-        return "*" in function.node.until(function.name_node).code
-    assignment = node_at(pointer).enclosing("assignment_expression")
-    if not assignment or assignment.field_text("left").isidentifier():
-        return False
-    is_indexed = pointer.source.code[pointer.end :].lstrip().startswith("[")
-    return not is_indexed or assignment.field_text("right").startswith("&")
 
 
 def _hoisters_at(site: Site, build: Build) -> list[tuple[Variable, Hoister]]:
