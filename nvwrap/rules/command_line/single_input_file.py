@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from collections.abc import Sequence
 
 from nvwrap.diagnostics.model import Diagnostic
@@ -124,7 +125,12 @@ def _split_path(stray: str, build: Build) -> Finding:
     args = build.command.args if build.command and stray in build.command.args else (stray,)
     at = args.index(stray)
     if build.record and (words := _path_around(args, at, build)):
-        fix = flag_fix(build, f"put quotes round {short(' '.join(words))}", [FlagEdit(words, (" ".join(words),))])
+        path, options = " ".join(words), build.command.options if build.command else []
+        fix = flag_fix(build, f"put quotes round {short(path)}", [FlagEdit(words, (path,))])
+        if any(it.name.startswith("-X") and it.value == words[0] for it in options):
+            fix = advice(
+                f"put two kinds of quotes round {short(path)}, since nvcc splits it too", shlex.quote(f'"{path}"')
+            )
         return finding(title, "It is part of a path with a space in it, which the shell split.", fix)
     if at and stray.startswith("/") and args[at - 1].startswith(("-I", "-L")):
         return finding(
