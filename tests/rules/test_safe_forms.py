@@ -216,6 +216,12 @@ def test_a_compound_literal_that_the_host_may_read(tmp_path, side, expected):
         ("template <class T> struct Pacer : T { void f() { usleep(1); } };", "usleep", {}, "review"),
         ("#ifdef TRACE\nfloat most = FLT_MAX;", "FLT_MAX", {}, "review"),
         ("#ifdef FP16\n#include <cuda_fp16.h>\n#endif\nfloat x = __half2float(1);", "__half2float", {}, "review"),
+        ("#ifdef SDK_DOUBLE\n#endif\nuint32_t one;", "uint32_t", {}, "review"),
+        ("#ifdef WIDE\n#endif\nuint32_t one;", "uint32_t", {"Makefile": "wide: FLAGS += -DWIDE\n"}, "safe"),
+        ("#define NEW (CUDA_VERSION > 9)\n#if NEW\n#endif\nuint32_t one;", "uint32_t", {}, "review"),
+        ("#ifndef TILE\n#define TILE 8\n#endif\n#ifdef DEBUG\n#endif\nuint32_t one;", "uint32_t", {}, "safe"),
+        ("__host__ __device__ int f() { return rand(); }", "rand", {}, "review"),
+        ("__global__ void k(uint32_t n) { printf(0); }", "printf", {}, "safe"),
         ("void f(float x) { assert(x < FLT_MAX); }", "FLT_MAX", {}, "review"),
         ("#ifdef DEBUG\n#define TRACE(x) x\n#endif\nvoid f() { TRACE(FLT_MAX); }", "FLT_MAX", {}, "review"),
         ("#if CUDA_VERSION >= 11000\n#endif\nuint32_t one;", "uint32_t", {}, "review"),
@@ -346,9 +352,13 @@ def test_a_member_that_two_files_define_with_static(tmp_path):
     assert safety(tmp_path, source, "a storage class may not be specified here", others) == "review"
 
 
-def test_a_host_source_whose_kernel_is_skipped_may_be_meant_for_nvcc(tmp_path):
-    source = "#if 0\n__global__ void k() {}\n#endif\nfloat most = FLT_MAX;"
-    assert safety(tmp_path, source, 'identifier "FLT_MAX" is undefined', name="a.cpp") == "review"
+@pytest.mark.parametrize(("inside", "expected"), [("__global__ void k();", "review"), ("#define HD __host__", "safe")])
+def test_a_host_source_whose_kernel_is_skipped_may_be_meant_for_nvcc(tmp_path, inside, expected):
+    (tmp_path / "k.h").write_text(f"#ifdef __CUDACC__\n{inside}\n#endif\n")
+    (tmp_path / "a.cpp").write_text('#include "k.h"\nfloat most = FLT_MAX;\n')
+    output = b"a.cpp:2:14: error: 'FLT_MAX' was not declared in this scope\n"
+    (finding,) = explain([Build(parse_output(output), Project(tmp_path), tmp_path)])
+    assert finding.fixes[0].safety == expected
 
 
 @pytest.mark.parametrize("configuration", ["n >> (n + 1), 32", "n >> (lg(32)), 32", "1, n >> (n + 1)"])
@@ -365,6 +375,7 @@ def test_a_shift_inside_a_launchs_configuration_does_not_close_it(tmp_path, conf
         ("\u7ed3\u679c\uff05d\\n", "review"),
         ("%d\uff0c%d\\n", "review"),
         ("\uff11\uff12\\n", "review"),
+        ("\u7ed3\u679c\u3001n", "review"),
         ("input\u3002txt\\n", "review"),
         ("\u7ed3\u679c%5\uff0e2f\\n", "review"),
         ("\u7ed3\u679c%\uff44\\n", "review"),
@@ -411,6 +422,7 @@ def test_a_member_that_may_have_another_definition(tmp_path, definition, others,
     [
         "__host__ __device__ void wait() { cudaThreadSynchronize(); }",
         "#define WAIT() cudaThreadSynchronize()\n#define BARRIER WAIT()\n__global__ void k() { BARRIER; }",
+        "#define OLD (CUDA_VERSION < 4000)\nvoid wait() {\n#if OLD\ncudaThreadSynchronize(); }",
         "void wait() {\n#if NEW\ncudaDeviceSynchronize();\n#else\ncudaThreadSynchronize(); }",
     ],
 )
@@ -425,10 +437,9 @@ def test_an_old_name_in_a_place_that_suggests_another_repair(tmp_path, source):
         ("Row rows[] = {{(const int[]){1, 2}}}", "__global__ void k(Best *x) { x->best = rows[0].at; }", "review"),
         ("Row rows[] = {{(const int[]){1, 2}}}", "__device__ int2 f() { return *(int2 *)rows[0].at; }", "review"),
         ("Row rows[] = {{(const int[]){1, 2}}}", "__device__ long f() { return *(long *)rows[0].at; }", "review"),
-        ("Row rows[] = {{(const int[]){1, 2}}}", "__device__ long f(const int *p) { return *(long *)p; }", "review"),
+        ("Row rows[] = {{(const int[]){1, 2}}}", "__global__ void k(Row *best) { *best = rows[0]; }", "review"),
         ("Row rows[] = {{(const int[]){1, 2}}}", "__device__ const int *f() { return rows[0].at; }", "review"),
         ("Row rows[] = {{(const int[]){1, 2}}}", "__device__ int f() { return rows[0].at[1]; }", "safe"),
-        ("Row rows[] = {{(const int[]){1, 2}}}", "int first(Row copied) { return copied.at[0]; }", "review"),
         ("const int *rows[] = {(const int[]){1, 2}}", "__global__ void k(Row *x) { x->at = rows[0]; }", "review"),
         ("const int *rows[] = {(const int[]){1, 2}}", "__global__ void k(const int **x) { *x = rows[0]; }", "review"),
     ],
@@ -521,9 +532,26 @@ def test_a_macros_body_that_becomes_a_string(tmp_path, use, expected):
     assert safety(tmp_path, source, "unrecognized token") == expected
 
 
-def test_a_rows_method_that_the_host_may_run(tmp_path):
-    row = "struct Row { const int *at; };\n__host__ __device__ int first(Row row) { return row.at[0]; }"
-    assert safety(tmp_path, f"{row}\n__device__ Row rows[] = {{{{(const int[]){{1, 2}}}}}};", UNNAMED) == "review"
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("Row row = rows[0]; return row.at[1];", "safe"),
+        ("const Row &row = rows[0]; return row.at ? *(row.at + 1) : 0;", "safe"),
+        ("const int *at = rows[0].at; return *at++;", "safe"),
+        ("auto row = &rows[0]; return row->at[0] + sizeof rows;", "safe"),
+        ("return first(rows[0].at);", "safe"),
+        ("return wide(rows[0].at);", "review"),
+        ("return __ldg(rows[0].at);", "review"),
+        ("auto [at] = rows[0]; return *at;", "review"),
+        ("return (const long &)rows[0].at[0];", "review"),
+        ("static const int *kept = rows[0].at; return 0;", "review"),
+    ],
+)
+def test_a_rows_pointer_is_followed_to_the_numbers_that_it_reads(tmp_path, code, expected):
+    source = "struct Row { const int *at; };\n__device__ int first(const int *p) { return *p; }\n"
+    source += "__device__ long wide(const int *p) { return *(long *)p; }\n"
+    source += f"__device__ Row rows[] = {{{{(const int[]){{1, 2}}}}}}; __device__ int f() {{ {code} }}"
+    assert safety(tmp_path, source, UNNAMED) == expected
 
 
 @pytest.mark.parametrize(
@@ -534,6 +562,10 @@ def test_a_rows_method_that_the_host_may_run(tmp_path):
         ("template <class T> T most() { return std::numeric_limits<T>::max(); }", "numeric_limits", "review"),
         ("void f(int *a) { int b[2]; cudaMalloc(&a, 8); std::iota(b, b + 2, 0); }", "iota", "safe"),
         ("void f(std::vector<int> &v, int n) { std::iota(v.begin(), v.begin() + n, 0); }", "iota", "safe"),
+        ("void f(thrust::device_vector<int> v) { std::iota(v.data().get(), 0, 0); }", "iota", "review"),
+        ("cuda::std::array<int, 2> a;\nstd::array<int, 2> b;", "array", "review"),
+        ("struct S { std::bitset<8> b; __host__ __device__ int f(); };", "bitset", "review"),
+        ("struct S { std::bitset<8> b; };", "bitset", "safe"),
         ("void f(int b[2]) { std::iota(b, b + 2, 0); }", "iota", "review"),
         ("typedef int *Keys;\nvoid f(Keys b) { std::iota(b, b + 2, 0); }", "iota", "review"),
         ("void f(std::vector<int *> &v) { std::iota(v[0], v[0] + 2, 0); }", "iota", "review"),
@@ -608,3 +640,9 @@ def test_wide_punctuation_where_the_grammar_needs_it(tmp_path, source):
 def test_a_forced_inline_member_may_stand_in_a_header(tmp_path):
     source = "struct Tile { static int size(); };\nstatic __forceinline__ int Tile::size() { return 4; }"
     assert safety(tmp_path, source, "a storage class may not be specified here", name="a.cuh") == "safe"
+
+
+@pytest.mark.parametrize(("rest", "goes_on"), [("\n- n;", True), ("\n    g();", True), ("\n++n;", False)])
+def test_a_wide_semicolon_before_the_rest_of_its_statement(tmp_path, rest, goes_on):
+    fix = first_fix(tmp_path, f"void f(int n) {{\nn = 1\uff1b{rest} }}", "unrecognized token")
+    assert ("to end a statement" in " ".join(fix.assumptions)) == goes_on

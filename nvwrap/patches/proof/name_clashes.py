@@ -35,7 +35,7 @@ def new_overloads(before: Pass, after: Pass, wanted: AbstractSet[str], unit: Uni
     for name in sorted(own & gained.keys()):
         yield unchecked(f"a new header may overload your `{name}`")
     code = "\n".join([*(text for _, text in old.rows), *(it.code for it in unit.files)])  # dead branches too
-    called = set(re.findall(r"(?<![\w.>:])(\w+) ?\(", code)).difference(wanted)
+    called = set(re.findall(r"(?<![\w.])(?<!->)(?<!\w::)(\w+)\s*\(", code)).difference(wanted)
     if not before.has_front_end:  # nvcc has included all of the math functions already
         for name in filter(is_math, sorted(called & gained.keys())):
             yield unchecked(f"a new header may overload `{name}`")

@@ -46,6 +46,12 @@ class OtherReaders:
             if host := self._host_source(edited):
                 yield unchecked(f"{host.name} may also be built without CUDA, or in another dialect")
 
+    def including_a_compiled_source(self, edits: Sequence[Edit], compiled: Sequence[Path]) -> Iterator[Ruling]:
+        """It may fail only because it was never meant to be compiled alone."""
+        for path in {it.source.path for it in edits} & {it.resolve() for it in compiled}:
+            for includer in includers(path, self._project):
+                yield unchecked(f"{path.name} may be meant only for the `#include` in {includer.path.name}")
+
     def _first_host_source(self, edited: SourceFile) -> Path | None:
         files = [edited, *includers(edited.path, self._project)]
         links = (it for it in self._project.paths if it.is_symlink() and self._project.read(it) in files)

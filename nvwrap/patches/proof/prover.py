@@ -104,6 +104,8 @@ class Prover:
         broken = self._broken[pick.key]
         yield from self._other_meanings.doubts(pick, _names_in_errors([pick]), broken.build.whole_unit)
         yield from self._rival_includes.doubts(pick, broken)
+        if command := broken.build.command:
+            yield from self._other_readers.including_a_compiled_source(pick.fix.edits, command.sources)
 
     def _check(self, obligation: Obligation, broken: TrackedCall) -> Iterator[Ruling]:
         match obligation:

@@ -24,6 +24,7 @@ from nvwrap.source.file import HEADER_SUFFIXES, Edit, SourceFile
 from nvwrap.source.paths import base_name, is_system
 from nvwrap.source.preprocessor import Include, includes, macros_in
 from nvwrap.source.unit import Unit
+from nvwrap.toolchain.names import lookup_header
 
 
 class RivalIncludes:
@@ -44,7 +45,9 @@ class RivalIncludes:
         """Those that the unit has read in time do no harm, since they lack the name."""
         lines = [it for header in headers for it in includes(header)]
         lines += (it for source in unit.files for it in includes(source) if conditions_around(it.span))
-        return list(dict.fromkeys([*(it.name for it in lines if not unit.header(it)), *self._in_templates]))
+        names = [it.name for it in lines if not unit.header(it)]
+        names += (it.name for it in self._of_other_sources(unit))
+        return list(dict.fromkeys([*names, *self._in_templates]))
 
     def _supplies_a_name(self, libraries: list[str], edits: list[Edit], pick: Pick, broken: TrackedCall) -> bool:
         """Whether an error goes when the failed call has these libraries in place of the new include."""
@@ -70,6 +73,12 @@ class RivalIncludes:
     def _headers(self) -> list[SourceFile]:
         included = {base_name(line.name) for source in self._evidence.code for line in includes(source)}
         return [it for it in self._evidence.code if it.is_header or it.path.name in included]
+
+    def _of_other_sources(self, unit: Unit) -> list[Include]:
+        """What they take from a `-I` folder that is neither the project's nor the toolkit's, such as an SDK's."""
+        folders = [it for it in unit.include_folders if not unit.project.owns(it.resolve())]
+        lines = (line for source in self._evidence.code for line in includes(source) if not lookup_header(line.name))
+        return [line for line in lines if any((folder / line.name).is_file() for folder in folders)]
 
     @cached_property
     def _in_templates(self) -> list[str]:

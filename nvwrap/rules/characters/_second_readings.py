@@ -21,11 +21,12 @@ _YEN_SIGNS = ("\u00a5", "\uffe5")
 _LOST_BACKSLASH = r"^[0nrt]$|(?:%[\d.]*l*[a-z]|[^\w\s\\%]|^)n$"  # as in '\0' and "%d\n", which blogs mangle
 _IDEOGRAPH = "[\u3041-\u30ff\u4e00-\u9fff]"
 _BEFORE_A_MESSAGE = r"(?:\b(?:printf|puts|perror)\s*\(|\bstd(?:out|err)\s*,|\bc(?:out|err|log)\s*<<(?:[^;]*<<)?)\s*$"
+_FOR_A_BACKSLASH = "([\u3001\uff0f])[ntr]"  # an input method puts the first on that key
 _IN_A_CONVERSION = r"(?:%[-+ #\d.*hljztL]*|\\)([^\x00-\x7f])"  # or in an escape
 _OF_AN_INPUT_METHOD = "[\u3001\u3002\u3008-\u3011\uff10-\uff5a\u00a5\uffe5]"  # with no sure reading in code
 _WIDE_COMMENT_END = "\uff0a[/\uff0f]|\\*\uff0f"
 _MACRO_AT_END = r"\b[A-Z][A-Z_\d]+\s*(?:\(.*)?$"
-_CALL_ALONE = r"\s*\w+\s*(?:\(.*\)\s*)?"
+_START_OF_STATEMENT = r"\s*(?:[A-Za-z_}#]|(?:\+\+|--)\w+\s*;|\*\w+\s*=[^=])"
 _END_OF_COMPARISON = r"(?m)&&|\|\||[;?{}]|^[ \t]*#.*"
 # Where each mark is needed. Elsewhere it may be a slip that compiles, as an empty body, an operator or a label.
 _SURE_PLACES = {
@@ -88,7 +89,7 @@ def _may_be_in_number(mark: Span, holder: Node) -> bool:
 
 
 def _is_before_body(semicolon: Span) -> bool:
-    """A macro may be a loop's head. What follows is then a block, is indented further, or shares its line."""
+    """Whether what follows may be a body, perhaps of a macro that is a loop's head, or the rest of the statement."""
     source = semicolon.source
     following = re.compile(r"\s*(\S)").match(source.code, semicolon.end)
     if not following or following[1] == "{":
@@ -96,7 +97,7 @@ def _is_before_body(semicolon: Span) -> bool:
     line, next_line = source.line(semicolon.line), source.line(source.line_number(following.start(1)))
     if next_line.line == line.line:
         return following[1] != "}" and re.search(_MACRO_AT_END, line.until(semicolon).code) is not None
-    return re.fullmatch(_CALL_ALONE, line.until(semicolon).code) is not None and _depth(next_line) > _depth(line)
+    return _depth(next_line) > _depth(line) or not re.match(_START_OF_STATEMENT, next_line.code)
 
 
 def _depth(line: Span) -> int:
@@ -147,6 +148,7 @@ def _suspects_in(literal: Span) -> Iterator[str]:
     is_message = re.search(_IDEOGRAPH, inner) and re.search(_BEFORE_A_MESSAGE, before)
     suspects = (it for it in inner if ascii_for(it) is not None or re.match(_OF_AN_INPUT_METHOD, it))
     yield from (it for it in suspects if not is_message or ascii_for(it) in ("%", "\\", '"'))
+    yield from re.findall(_FOR_A_BACKSLASH, inner)
     yield from re.findall(_IN_A_CONVERSION, inner.replace("%%", ""))
 
 

@@ -26,6 +26,7 @@ _HARMLESS_MSVC = (
     r"[-/](?:EH\w+|bigobj|w[de]?\d*|W(?:[0-4X]|all)|Z[iI7]|Zc:__cplusplus|permissive-|utf-8|M[DT]d?|MP\d*|FS|FC|Fd.*"
     r"|G[RSyw]|GS-|O[12dxity]|Ob\d|RTC\w+|nologo|external:W\d|diagnostics:\w+|sdl)|/openmp"
 )
+_PLAIN_WORD = r"[\w@%+=:,./ -]*"
 _CHANGES_LAYOUT = r"-fshort-(?:enums|wchar)|-fpack-struct.*|-mlong-double-.+|-mx?32|-mms-bitfields|[-/]Zp\d*"
 # These mean the same wherever they stand among the linker's inputs.
 _HARMLESS_LINKER = (
@@ -56,8 +57,8 @@ def handing_on(build: Build, description: str, flags: Sequence[FlagEdit]) -> Fix
     levels = [word for word in for_host if re.fullmatch(r"[-/]O\w?", word)]
     if levels and build.command and len(build.command.all("-O")) > len(_old_levels(flags)):
         assumes.append(f"nvcc's own -O, which the host compiler gets last, may override {_named(levels)}")
-    if any(re.search(r"[$\\']", word) for flag in flags for word in flag.old):
-        assumes.append("its quotes and backslashes still fit, though nvcc reads them otherwise in the new place")
+    if not all(re.fullmatch(_PLAIN_WORD, word) for flag in flags for word in flag.old):
+        assumes.append("its quotes and other signs still fit, though nvcc and its shell read them in the new place")
     if any(re.search(r",,|[,=]$", word) for flag in flags for word in flag.new):
         assumes.append("an empty value is not needed: nvcc drops it, and the next word takes its place")
     return flag_fix(build, description, flags, assumes=assumes)

@@ -57,10 +57,11 @@ def _unknown_memory(function: str, unit: Unit) -> Iterator[Span]:
 
 
 def _variables_in(argument: Node) -> Iterator[Node]:
-    """With the functions that give it. Thrust's `raw_pointer_cast` loses what the type said."""
+    """With the functions that give it. Thrust's `raw_pointer_cast` and `get` lose what the type said."""
     apart = ("lambda_expression", "sizeof_expression", "qualified_identifier")
     if argument.type in apart[:2]:
         return
+    yield from (it for it in argument.find("field_identifier", skip=apart) if it.text == "get")
     for name in argument.find("identifier", "qualified_identifier", skip=apart):
         if not name.text.startswith(("std::", "thrust::")) or "raw_pointer_cast" in name.text:
             yield name

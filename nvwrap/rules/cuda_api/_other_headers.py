@@ -2,36 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection
 
 from nvwrap.rules.build import Build
 from nvwrap.rules.common.unknown_names import unknown_names
-from nvwrap.rules.cuda_api._header_table import Header, header_of, is_standard_header
-from nvwrap.rules.edits import is_included
+from nvwrap.rules.cuda_api._header_table import Header, is_standard_header
 from nvwrap.source.conditionals import conditions_around
 from nvwrap.source.file import HEADER_SUFFIXES
-from nvwrap.source.inclusion import is_host_source
 from nvwrap.source.namespaces import usings_at
-from nvwrap.source.preprocessor import directives, includes
+from nvwrap.source.preprocessor import includes
 from nvwrap.source.unit import Unit
 from nvwrap.toolchain.names import lookup_header
 
-_OF_A_LIBRARY = r"\w*(?:VERSION|_MAJOR|ENDIAN|BYTE_ORDER|WORDSIZE|GLIBC|_POSIX_)\w*(?<!__)"
 _OF_WINDOWS = ("windows.h", "Windows.h", "direct.h", "io.h", "process.h", "intrin.h")
-
-
-def assumed_of_conditions(added: Collection[Header], unit: Unit) -> str | None:
-    """An `#if` takes an undefined macro for 0. The header that defines it may be the one that is missing."""
-    tests = (it for source in unit.files for it in directives(source) if it.keyword.startswith(("if", "elif")))
-    for word in (word for it in tests for word in it.argument.matches(r"\b[A-Z_]\w+") if not unit.is_macro(word.text)):
-        if header := header_of(word.text):
-            is_given = header in added or (header.name == "cuda_runtime.h" and not is_host_source(unit.files[0].path))
-            if not is_given and not any(is_included(it, word, unit, for_certain=False) for it in header.spellings):
-                return f"`{word.text}` at {word.place} does not need <{header.name}>"
-        elif re.fullmatch(_OF_A_LIBRARY, word.text):
-            return f"`{word.text}` at {word.place} lacks no header"
-    return None
 
 
 def assumed_of_other_builds(unit: Unit) -> str | None:

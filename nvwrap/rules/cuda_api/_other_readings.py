@@ -10,10 +10,9 @@ from nvwrap.rules.cuda_api._header_table import header_of, is_standard_header
 from nvwrap.source.conditionals import conditions_around
 from nvwrap.source.declarations import Entity, Function, function_at
 from nvwrap.source.file import Span
-from nvwrap.source.inclusion import is_host_source
 from nvwrap.source.math_names import is_math
 from nvwrap.source.mentions import meanings_in
-from nvwrap.source.namespaces import opened_namespaces, usings_at
+from nvwrap.source.namespaces import opened_namespaces, unaliased, usings_at
 from nvwrap.source.preprocessor import Include, directive_at, directives, includes, macros_in
 from nvwrap.source.syntax import node_at
 from nvwrap.source.unit import Unit
@@ -36,8 +35,10 @@ _PREFIXED = r"__|cu[A-Z]|cu(da|blas|fft|rand|sparse|solver|dnn)|CU|nv|NV|npp|ncc
 
 def assumed_of_name(name: str, use: Span, unit: Unit) -> str | None:
     written = name.rpartition("::")[2]
-    if doubt := _assumed_of_builds(name, use, unit):
-        return doubt
+    if include := _included_under_an_if(name, unit):
+        return f"this code is also meant for the builds that skip {include.name} at {include.span.place}"
+    if other := _with_another_namespace(name, unit):
+        return f"`{name}` is meant, and not `{other.code}` as at {other.place}"
     is_qualified = use.source.code[: use.start].rstrip().endswith("::") or use.text != written
     if is_qualified and name.startswith("std::"):
         extension = _own_meaning(written, unit, in_std=True) or _specialization_by_macro(written, unit)
@@ -49,21 +50,11 @@ def assumed_of_name(name: str, use: Span, unit: Unit) -> str | None:
     return None if is_qualified else _assumed_of_unqualified(name, use, unit)
 
 
-def _assumed_of_builds(name: str, use: Span, unit: Unit) -> str | None:
-    if is_host_source(use.source.path) and any(unit.is_dead(it) for it in use.source.words("__global__")):
-        return f"{use.source.path.name} is not meant to be compiled as CUDA, which would supply many names"
-    if include := _included_under_an_if(name, unit):
-        return f"this code is also meant for the builds that skip {include.name} at {include.span.place}"
-    return None
-
-
 def _assumed_of_unqualified(name: str, use: Span, unit: Unit) -> str | None:
     written = name.rpartition("::")[2]
     is_prefixed = re.match(_PREFIXED, written)
     if not is_prefixed and (near := _resembling(written, use, unit)):
         return f"`{written}` is no slip for your `{near}`"
-    if other := _with_another_namespace(name, unit):
-        return f"`{name}` is meant, and not `{other.code}` as at {other.place}"
     if written.isupper() and not is_prefixed and not re.fullmatch(_UNMISTAKABLE_MACROS, written):
         return f"the library's `{written}` is meant, and not a constant of your own"
     if written.startswith(("CU_", "CUDA_ERROR_")) and not _calls_the_driver(unit):
@@ -108,7 +99,8 @@ def _included_under_an_if(name: str, unit: Unit) -> Include | None:
 def _with_another_namespace(name: str, unit: Unit) -> Span | None:
     written = name.rpartition("::")[2]
     qualified = (span for source in unit.files for span in source.whole.matches(rf"\b(?:\w+::)+{written}\b"))
-    return next((it for it in qualified if it.code != name and it.code != f"std::{name}"), None)
+    meant = (name, f"std::{name}")
+    return next((it for it in qualified if unaliased(it.code, unit) not in meant), None)
 
 
 def _listed_for_a_macro(name: str, unit: Unit) -> Span | None:

@@ -5,15 +5,41 @@ from __future__ import annotations
 import re
 
 from nvwrap.rules.build import Build
+from nvwrap.rules.common.host_only import is_only_for_the_host
 from nvwrap.rules.cuda_api._header_table import Header
+from nvwrap.source.declarations import function_at
+from nvwrap.source.file import Span
+from nvwrap.source.preprocessor import directive_at
+from nvwrap.source.unit import Unit
 
-_MUTING_FLAG = r"(?<!\S)(?:-w|--disable-warnings)(?!\S)|diag[-_]suppress"
+_MUTING_FLAG = r"(?<!\S)(?:-w|--disable-warnings)(?!\S)|diag[-_]suppress|-isystem"
 _MUTING_PRAGMA = r"diag_suppress|nv_exec_check_disable|hd_warning_disable"
 _WITHOUT_CONSTEXPR_WORK = (
     "cstddef", "cstdint", "cstdio", "cstdlib", "limits", "type_traits", "iostream", "iomanip", "fstream", "sstream",
     "stdexcept", "map", "set", "unordered_map", "unordered_set", "mutex", "thread",
 )  # fmt: skip
+_ON_BOTH_SIDES = ("cstddef", "cstdint", "cfloat", "climits", "cinttypes", "cassert", "cmath", "type_traits")
+_FOR_BOTH_SIDES = r"printf|[A-Z_\d]+"
 _CONSTEXPR_SINCE_CXX20 = ("vector", "string", "memory")
+
+
+def assumed_of_sides(name: str, header: Header, unit: Unit) -> str | None:
+    """A name that only the host has, where GPU code may reach it."""
+    written = name.rpartition("::")[2]
+    if header.library == "cuda" or header.name in _ON_BOTH_SIDES or re.fullmatch(_FOR_BOTH_SIDES, written):
+        return None
+    has_shared_code = any("__host__" in it.code for it in unit.files)
+    for use in (it for it in unit.words(written) if not _is_included_at(it)):
+        function = function_at(use)
+        if function and not is_only_for_the_host(function.name_node, unit):
+            return f"`{name}` at {use.place} is not used on the GPU"
+        if has_shared_code and not function:
+            return f"no `__host__ __device__` function uses the `{name}` of {use.place}"
+    return None
+
+
+def _is_included_at(word: Span) -> bool:
+    return (directive := directive_at(word)) is not None and directive.keyword == "include"
 
 
 def assumed_of_warnings(build: Build) -> str | None:

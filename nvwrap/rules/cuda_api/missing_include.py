@@ -21,18 +21,18 @@ from nvwrap.rules.common.unknown_names import (
     unknown_names,
 )
 from nvwrap.rules.common.wording import listed
+from nvwrap.rules.cuda_api._conditions import assumed_of_conditions
 from nvwrap.rules.cuda_api._gated_names import gated
 from nvwrap.rules.cuda_api._header_table import UMBRELLAS, Header, header_of
 from nvwrap.rules.cuda_api._operands import assumed_of_operands, assumed_of_small_floats
 from nvwrap.rules.cuda_api._other_headers import (
     assumed_of_abs,
-    assumed_of_conditions,
     assumed_of_implicit_calls,
     assumed_of_other_builds,
     assumed_of_outputs,
 )
 from nvwrap.rules.cuda_api._other_readings import assumed_of_name, assumed_of_releases
-from nvwrap.rules.cuda_api._silent_faults import assumed_of_relaxing, assumed_of_warnings
+from nvwrap.rules.cuda_api._silent_faults import assumed_of_relaxing, assumed_of_sides, assumed_of_warnings
 from nvwrap.rules.edits import at_file_scope, is_included
 from nvwrap.rules.model import Finding, Fix, Label, advice, proposal
 from nvwrap.rules.registry import rule
@@ -117,14 +117,16 @@ def _supplies(earlier: Missing, later: Missing, build: Build) -> bool:
 def _assumed(together: list[Missing], build: Build) -> Iterator[str | None]:
     for missing in {it.name: it for it in together}.values():
         yield assumed_of_relaxing(missing.name, missing.header, build)
+        yield assumed_of_sides(missing.name, missing.header, build.unit)
         yield assumed_of_operands(missing.name, missing.header, build.unit)
     yield from (assumed_of_name(it.name, it.span, build.unit) for it in together if it.span)
     yield from (assumed_of_releases(it.name, it.header.name) for it in together if it.header.library == "cuda")
     yield assumed_of_abs(build)
-    if together[0].error.tool != "cudafe++":
+    is_cuda = together[0].error.tool == "cudafe++"
+    if not is_cuda:
         yield assumed_of_implicit_calls(build.unit)
     headers = [it.header for it in together]
-    yield assumed_of_conditions(headers, build.unit)
+    yield assumed_of_conditions(headers, build.unit, is_cuda=is_cuda)
     yield assumed_of_other_builds(build.unit)
     yield assumed_of_outputs(headers, build)
     yield assumed_of_small_floats(headers, build.unit)

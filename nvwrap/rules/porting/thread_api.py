@@ -10,7 +10,7 @@ from nvwrap.rules.common.wording import listed
 from nvwrap.rules.model import Finding, Fix, Label, advice, proposal
 from nvwrap.rules.porting import _removed as removed
 from nvwrap.rules.registry import rule
-from nvwrap.source.conditionals import choosing_between
+from nvwrap.source.conditionals import conditional_of, conditions_around
 from nvwrap.source.file import Span
 from nvwrap.source.mentions import expansions_of
 from nvwrap.source.preprocessor import directive_at
@@ -55,9 +55,9 @@ def _assumed_of_place(span: Span, build: Build) -> str | None:
     for place in [span, *expansions_of(span, build.unit)]:
         if not is_only_for_the_host(place, build.unit) and not directive_at(place):
             return f"{place.place} runs on the host, and no barrier such as `__syncthreads()` is meant"
-    for other in span.source.words(NEW_NAMES[span.text]):
-        if choosing_between(span, other):
-            return f"this toolkit is not meant to take the branch at {other.place}"
+    for branch in conditions_around(span):
+        if len(conditional_of(branch).branches) > 1 or "VERSION" in build.unit.expand(branch.argument.code):
+            return f"this toolkit is meant to take the branch at {branch.span.place}"
     return None
 
 

@@ -485,7 +485,9 @@ def test_a_library_that_tests_for_the_new_header(judge, tmp_path_factory, tested
     assert judge({"main.cpp": "#include <tol.h>\nint a;\n"}, make, f"-I{library} -c main.cpp") == [expected]
 
 
-@pytest.mark.parametrize(("call", "expected"), [("abs(0.5)", DOUBT), ("std::abs(0.5)", MET)])
+@pytest.mark.parametrize(
+    ("call", "expected"), [("abs(0.5)", DOUBT), ("1>abs(0.5)", DOUBT), ("1?0:abs(0.5)", DOUBT), ("std::abs(0.5)", MET)]
+)
 def test_a_new_header_that_gives_a_dead_branch_an_abs_for_integers(judge, call, expected):
     def make(unit):
         return [proposal("", [unit.files[0].whole.insert_before("#include <cstdlib>\n")])]
@@ -560,6 +562,7 @@ def test_an_unseen_unit_that_built_with_less_of_the_toolkit(workspace, header, a
     [
         ("-Wl,-rpath,/opt/Vendor SDK/lib", '-Xlinker=-rpath,"/opt/Vendor SDK/lib"', "review"),
         ("-fdebug-prefix-map=/GPU Labs=.", '-Xcompiler="-fdebug-prefix-map=/GPU Labs=."', "review"),
+        ("-Wl,-rpath,/opt/R&D", "-Xlinker=-rpath,/opt/R&D", "review"),
         ("-Wl,-rpath,", "-Xlinker=-rpath,", "review"),
         ("-O3 -L /opt", "/opt", "safe"),
     ],
@@ -682,3 +685,28 @@ def test_a_header_that_another_build_forces_above_the_new_one(judge, line, expec
         return [proposal("", [unit.files[0].whole.insert_before("#include <cstdlib>\n")])]
 
     assert judge({"main.cpp": "int a;\n", "Makefile": f"{line}\n"}, make, "-c main.cpp") == [expected]
+
+
+@pytest.mark.parametrize(("compiled", "applied"), [("main.cpp", 1), ("cases.cpp", 0)])
+def test_a_source_that_fails_alone_and_that_another_includes(workspace, compiled, applied):
+    files = {"cases.cpp": "float least = FLT_MIN;\n", "main.cpp": '#include "cases.cpp"\n'}
+    workspace.use().write(files).nvwrap("-c", compiled)
+    assert len(json.loads(workspace.nvwrap("fix", "--format", "json").stdout)["applied"]) == applied
+
+
+@pytest.mark.parametrize(("header", "applied"), [("cstdint", 0), ("cfloat", 1)])
+def test_a_librarys_header_that_only_another_source_includes(workspace, tmp_path_factory, header, applied):
+    library = tmp_path_factory.mktemp("library")
+    (library / "sdk").mkdir()
+    (library / "sdk/config.h").write_text(f"#include <{header}>\n")
+    workspace.use().write({"a.cpp": "uint32_t n;\n", "b.cpp": "#include <sdk/config.h>\n"})
+    workspace.nvwrap(f"-I{library}", "-c", "a.cpp")
+    assert len(json.loads(workspace.nvwrap("fix", "--format", "json").stdout)["applied"]) == applied
+
+
+def test_a_forwarded_path_with_a_space_needs_two_kinds_of_quotes(workspace):
+    workspace.use().write({"a.cpp": "int main() {}\n", "my libs/x": ""})
+    assert (
+        """'"./my libs"'"""
+        in workspace.nvwrap("a.cpp", "-Xlinker", "-rpath", "-Xlinker", "./my", "libs").stderr.decode()
+    )
