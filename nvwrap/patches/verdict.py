@@ -21,6 +21,8 @@ from nvwrap.source.paths import is_system
 from nvwrap.toolchain.ptx import kernels_in
 
 _CLASH = r"already|redeclar|redefin|ambiguous|conflict|more than one instance"
+# An overflow, a shift or a conversion that gives one result in the compiler, and another when the program runs.
+_OF_UNDEFINED_VALUES = ("61-D", "62-D", "63-D", "173-D")
 _Place = tuple[Path | None, int | None] | None  # None stands for anywhere
 
 
@@ -56,7 +58,7 @@ class Verdict:
                 if earlier := [old for place in places for old in self._expected.get((steady(now.message), place), [])]:
                     if pick := next((owner[old] for old in earlier if old in owner), None):
                         yield Objection(f"the compiler still says: {demangle(now.message)}", pick)
-                elif self._is_wrong_space(now) or (now.severity == "error" and self._is_caused(now, finding)):
+                elif self._is_harm(now) or (now.severity == "error" and self._is_caused(now, finding)):
                     yield Objection(f"it makes the compiler say, for {self._name}: {demangle(now.message)}")
 
     def _of_failure(self, picks: Sequence[Pick]) -> Iterator[Objection]:
@@ -100,6 +102,12 @@ class Verdict:
             return [None]
         moves = self._moves.get(path)
         return [(path, line) for line in (moves.lines(old.line) if moves else [old.line])]
+
+    def _is_harm(self, warning: Diagnostic) -> bool:
+        if warning.code in _OF_UNDEFINED_VALUES and (site := self._after.site(warning)):
+            constants = (it.declared_names for it in self._moves.values() if "constexpr" in it.new_words)
+            return any(site.words(name) for names in constants for name in names)
+        return self._is_wrong_space(warning)
 
     def _is_wrong_space(self, warning: Diagnostic) -> bool:
         """A failed compile hides nvcc's later warnings, so one that has nothing to do with the edits is not new."""

@@ -14,13 +14,14 @@ from nvwrap.patches.proof.ruling import Ruling, refuted, shown, unchecked
 from nvwrap.patches.proof.spellings import files_that_may_name, unread_paste
 from nvwrap.source.access import Access
 from nvwrap.source.aliases import is_lent_out
-from nvwrap.source.declarations import CLASSES, Variable
+from nvwrap.source.declarations import CLASSES, Function, Variable
+from nvwrap.source.expression_types import type_of
 from nvwrap.source.file import Span
 from nvwrap.source.preprocessor import directive_at
 from nvwrap.source.printed_names import name_path
 from nvwrap.source.project import SOURCE_SUFFIXES
 from nvwrap.source.syntax import node_at
-from nvwrap.source.unit import Unit
+from nvwrap.source.unit import Unit, written_parameter_types
 from nvwrap.source.uses import access_at, uses_of, whole_name
 from nvwrap.toolchain.cross_reference import ADDRESSING, DECLARING, READING, WRITING, CrossReference, Reference
 from nvwrap.toolchain.passes import Pass, distinct
@@ -157,7 +158,7 @@ def _on_line(
     kinds = {it.kind for it in named if it.symbol in symbols}
     if kinds.intersection(WRITING):
         yield _refutation(variable, Access.WRITE, place)
-    if any(map(_may_see_its_type, spans)):
+    if any(_may_see_its_type(it) or _chooses_a_callee(it, text.unit) for it in spans):
         yield unchecked(f"{place} may notice that it is constant")
     # A template that is never instantiated lists a write as a mere mention, or not at all.
     settled = {it.column for it in named if it.symbol not in symbols or it.kind in DECLARING + READING}
@@ -181,6 +182,17 @@ def _may_see_its_type(use: Span) -> bool:
     if directive_at(use) or node_at(use).enclosing("decltype"):
         return True
     return re.search(r"typeof_*[\s(*&]+$", use.source.code[max(use.start - 40, 0) : use.start]) is not None
+
+
+def _chooses_a_callee(use: Span, unit: Unit) -> bool:
+    """A number is converted alike, whether it is constant or not. An array or a pointer may fit another overload."""
+    name = whole_name(node_at(use))
+    call = name.enclosing("call_expression")
+    given = next((it for it in call.arguments if name in it), None) if call else None
+    if not call or not given or ((held := type_of(given, unit)) and held.is_built_in and not held.depth):
+        return False
+    callees = unit.named(call.last_name.text, Function)
+    return len({tuple(written_parameter_types(it)) for it in callees}) > 1 or any(it.template for it in callees)
 
 
 def _lending(variable: Variable, use: Span, place: str, unit: Unit) -> Iterator[Ruling]:

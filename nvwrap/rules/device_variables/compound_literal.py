@@ -52,7 +52,8 @@ def compound_literal(error: Diagnostic, build: Build) -> Finding | None:
             return False
         inside = line.source is variable.source and variable.node.line <= line.line <= variable.node.last_line
         # Code that reads a const table gets the literal's address folded in, and the same error.
-        return inside or line.source in row_files or (_UNNAMED in message.message and bool(line.words(variable.name)))
+        reads_it = line.words(variable.name) and all(it.name != variable.name for it in line.declared(Variable))
+        return inside or line.source in row_files or (_UNNAMED in message.message and bool(reads_it))
 
     return Finding(
         title,

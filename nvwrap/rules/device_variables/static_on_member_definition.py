@@ -10,6 +10,7 @@ from nvwrap.rules.edits import remove_word
 from nvwrap.rules.model import Finding, Label, advice, proposal
 from nvwrap.rules.obligations import SameInEveryUnit
 from nvwrap.rules.registry import rule
+from nvwrap.source.conditionals import conditionals_in, include_guard
 from nvwrap.source.declarations import Entity, Function, Variable, declared_by, entities_in, function_at, named_on_line
 from nvwrap.source.file import Span
 from nvwrap.source.inclusion import has_namesake, includers
@@ -48,8 +49,8 @@ def _assumed(member: Entity, build: Build) -> Iterator[str]:
     is_shared = member.source.is_header or includers(member.source.path, build.project)
     if is_shared and not _may_repeat(member):
         yield f"only one unit of a program includes {member.source.path.name}"
-    elif not _may_repeat(member) and _may_be_one_of_several_builds(build):
-        yield f"no program links {member.source.path.name} twice, built with other flags"
+    elif _may_be_one_of_several_builds(build):
+        yield f"no program has {member.source.path.name} twice, built with other flags"
     if not any("static" in it.specifiers and it.owner for it in build.unit.named(member.qualified, Entity)):
         yield "the word was not meant to keep it private to this file, nor to stand in the class"
     other_files = (source for source in build.project.mentioning(member.name) if source is not member.source)
@@ -72,12 +73,16 @@ def _defines_too(other: Entity, member: Entity) -> bool:
 
 def _may_be_one_of_several_builds(build: Build) -> bool:
     """As when axpy.cu is compiled with -DREAL=float, and again with -DREAL=double or another -I."""
-    if not (command := build.command) or (command.links and "-shared" not in command.args):
+    if not (command := build.command) or (
+        command.links and not re.search(r"-(?:shared|lib)\b", " ".join(command.args))
+    ):
         return False
-    folders = {it.resolve() for it in build.unit.include_folders}
-    on_the_path = (it for it in build.unit.files if it.is_header and it.path.parent in folders)
+    unit = build.unit
+    folders = {it.resolve() for it in unit.include_folders}
+    on_the_path = (it for it in unit.files if it.is_header and it.path.parent in folders)
     has_variants = any(has_namesake(it, build.project) for it in on_the_path)
-    return has_variants or any(build.unit.words(name) for name in command.defines)
+    has_branches = any(it.opening != include_guard(source) for source in unit.files for it in conditionals_in(source))
+    return has_variants or has_branches or any(unit.words(name) for name in command.defines)
 
 
 def _may_repeat(member: Entity) -> bool:

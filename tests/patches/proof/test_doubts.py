@@ -196,10 +196,19 @@ def test_a_new_header_with_a_name_that_another_target_defines(judge, flag, expec
     assert judge({"main.cpp": "int a;\n", "Makefile": f"bench: FLAGS += {flag}\n"}, make, "-c main.cpp") == [expected]
 
 
-@pytest.mark.parametrize(("macro", "level"), [("NDEBUG", "safe"), ("REAL=float", "review")])
-def test_a_member_in_a_source_that_may_be_built_twice(workspace, macro, level):
-    source = "struct Stats { static int n; };\nstatic int Stats::n = 0;\n#ifdef REAL\nREAL x;\n#endif\n"
-    workspace.use().write({"axpy.cpp": source}).nvwrap(f"-D{macro}", "-c", "axpy.cpp")
+@pytest.mark.parametrize(
+    ("rest", "flag", "level"),
+    [
+        ("int x;", "-c", "safe"),
+        ("REAL x;", "-c", "review"),
+        ("REAL x;", "--shared", "review"),
+        ("REAL main() {}", "-O2", "safe"),
+        ("#ifndef RADIUS\n#define RADIUS 1\n#endif", "-c", "review"),
+    ],
+)
+def test_a_member_in_a_source_that_may_be_built_twice(workspace, rest, flag, level):
+    source = f"struct Stats {{ static int n(); }};\nstatic inline int Stats::n() {{ return 0; }}\n{rest}\n"
+    workspace.use().write({"axpy.cpp": source}).nvwrap("-DREAL=int", flag, "axpy.cpp")
     (finding,) = json.loads(workspace.nvwrap("explain", "--format", "json").stdout)["findings"]
     assert finding["fixes"][0]["safety"] == level
 
@@ -706,7 +715,32 @@ def test_a_librarys_header_that_only_another_source_includes(workspace, tmp_path
 
 def test_a_forwarded_path_with_a_space_needs_two_kinds_of_quotes(workspace):
     workspace.use().write({"a.cpp": "int main() {}\n", "my libs/x": ""})
-    assert (
-        """'"./my libs"'"""
-        in workspace.nvwrap("a.cpp", "-Xlinker", "-rpath", "-Xlinker", "./my", "libs").stderr.decode()
-    )
+    outcome = workspace.nvwrap("a.cpp", "-Xlinker", "-rpath", "-Xlinker", "./my", "libs")
+    assert """'"./my libs"'""" in outcome.stderr.decode()
+
+
+@pytest.mark.parametrize(
+    ("other", "given", "expected"),
+    [("", "taps", MET), ("void show(const float (&)[3]);", "taps", DOUBT), ("void show(float);", "taps[0]", MET)],
+)
+def test_an_array_that_may_fit_another_overload_once_it_is_constant(judge, other, given, expected):
+    source = f"static float taps[3];\nvoid show(const float *at) {{}}\n{other}\nvoid f() {{ show({given}); }}\n"
+
+    def make(unit):
+        return resting_on(obligations.Unwritten(unit.named("taps", Variable)[0]))
+
+    assert judge({"main.cu": source}, make) == [expected]
+
+
+@pytest.mark.parametrize(("bits", "applied"), [(8, 1), (32, 0)])
+def test_a_constant_that_the_compiler_would_fold_to_another_result(workspace, bits, applied):
+    source = f"int bits = {bits};\n__constant__ int copy = bits;\nint main(int n, char **) {{ return n >> bits; }}\n"
+    workspace.use().write({"a.cu": source}).nvwrap("a.cu")
+    assert len(json.loads(workspace.nvwrap("fix", "--format", "json").stdout)["applied"]) == applied
+
+
+def test_two_tables_of_one_name_each_get_their_rows(workspace):
+    table = "__device__ Row rows[] = {{(const int[]){1, 2}}};"
+    source = f"struct Row {{ const int *at; }};\n{table}\nnamespace wide {{\n{table}\n}}\n"
+    workspace.use().write({"a.cu": source}).nvwrap("-c", "a.cu")
+    assert json.loads(workspace.nvwrap("fix", "--unsafe", "--format", "json").stdout)["status"] == "builds"
