@@ -456,6 +456,7 @@ def test_a_row_that_a_kernel_may_hand_to_the_host(tmp_path, table, user, expecte
         ("\u201cdone\\n\u201d", "safe"),
         ("\u201cfrom the CPUn\u201d", "review"),
         ("\u201c%dt\u201d", "review"),
+        ("\u201cTest\\tPASSEDn\u201d", "review"),
         ("\u201c%d\\n\u201d", "safe"),
         ("\u201c%dn\u201d", "review"),
         ("\u20180\u2019", "review"),
@@ -489,6 +490,7 @@ def test_a_wide_semicolon_that_would_be_a_body(tmp_path, statement, expected):
     ("source", "expected"),
     [
         ("int sum = 0\uff1b", "safe"),
+        ("#define TILE\uff08WARP\uff09", "review"),
         ("#define TILE 16\uff1b\nint width = TILE + 2;", "review"),
         ("int sizes[] = {1\uff0c 24};", "safe"),
         ("float weights[] = {0\uff0c5};", "review"),

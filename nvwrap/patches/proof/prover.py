@@ -101,9 +101,9 @@ class Prover:
                 yield Shortfall(_NO_OTHER_REPAIR, ruling, [pick])
 
     def _other_repairs(self, pick: Pick) -> Iterator[Ruling]:
-        broken = self._broken[pick.key]
-        yield from self._other_meanings.doubts(pick, _names_in_errors([pick]), broken.build.whole_unit)
-        yield from self._rival_includes.doubts(pick, broken)
+        broken, unknown_names = self._broken[pick.key], _names_in_errors([pick])
+        yield from self._other_meanings.doubts(pick, unknown_names, broken.build.whole_unit)
+        yield from self._rival_includes.doubts(pick, unknown_names, broken)
         if command := broken.build.command:
             yield from self._other_readers.including_a_compiled_source(pick.fix.edits, command.sources)
 

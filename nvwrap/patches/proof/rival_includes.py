@@ -20,7 +20,8 @@ from nvwrap.patches.trial import try_calls
 from nvwrap.patches.verdict import must_go, steady
 from nvwrap.source.conditionals import conditions_around
 from nvwrap.source.declarations import Function, entities_in
-from nvwrap.source.file import HEADER_SUFFIXES, Edit, SourceFile
+from nvwrap.source.file import HEADER_SUFFIXES, Edit, SourceFile, Span
+from nvwrap.source.mentions import meanings_in
 from nvwrap.source.paths import base_name, is_system
 from nvwrap.source.preprocessor import Include, includes, macros_in
 from nvwrap.source.unit import Unit
@@ -31,13 +32,15 @@ class RivalIncludes:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
 
-    def doubts(self, pick: Pick, broken: TrackedCall) -> Iterator[Ruling]:
+    def doubts(self, pick: Pick, unknown_names: Set[str], broken: TrackedCall) -> Iterator[Ruling]:
         if not (edits := [it for it in pick.fix.edits if "#include" in it.text]):
             return
         unit = broken.build.whole_unit
         headers = self._headers_for(unit)
         if line := _same_in_lost_header(edits, headers, unit):
             yield unchecked(f"the unit may have lost {line.span.source.path.name}, which includes <{line.name}>")
+        elif span := _declared_in_lost_header(unknown_names, headers, unit):
+            yield unchecked(f"the unit may have lost {span.source.path.name}, which has its own `{span.text}`")
         elif self._supplies_a_name(self._libraries(headers, unit), edits, pick, broken):
             yield unchecked("the unit may have lost, skipped or misplaced a header of yours that supplies the name")
 
@@ -108,3 +111,14 @@ def _same_in_lost_header(edits: list[Edit], headers: list[SourceFile], unit: Uni
     read = {it.path for it in unit.files}
     lines = (line for header in headers if header.path not in read for line in includes(header))
     return next((line for line in lines if any(f"<{line.name}>" in it.text for it in edits)), None)
+
+
+def _declared_in_lost_header(names: Set[str], headers: list[SourceFile], unit: Unit) -> Span | None:
+    """The rule has searched the project, but no `-I` folder outside it."""
+    read = {it.path for it in unit.files}
+    outside = (it for it in headers if it.path not in read and not unit.project.owns(it.path))
+    for header in outside:
+        for name in sorted(it for it in names - {"std"} if it in header.text):
+            if meanings := meanings_in(header, name, lambda it: it.is_at_namespace_scope):
+                return meanings[0].words(name)[0]
+    return None

@@ -19,7 +19,8 @@ _INDIFFERENT = (
     r"|\w*compiler|[ce]tags[\w-]*|cscope|doxygen|clang[-_](?:format|tidy)[-\d]*|cpplint|cppcheck|astyle"
     r"|for|done|fi|case|esac)"
 )
-_BETWEEN_COMMANDS = r"[;|`]|&&|\$\(shell\b|\$\$\(|\$\((?=[a-z][\w-]* )(?!(?:\w*(?:subst|dir|fix|name)|wildcard|filter))"
+_MAKE_FUNCTION = r"\w*(?:subst|dir|fix|name)|wildcard|filter|(?:if|or|and|strip|foreach) "
+_BETWEEN_COMMANDS = rf"[;|`]|&&|\$\(shell\b|\$\$\(|\$\((?=[a-z][\w-]* )(?!{_MAKE_FUNCTION})"
 _BEFORE_PROGRAM = r"(?:[\s@+({!-]|(?:if|then|else|do|while|RUN|sudo|time|xargs)\s|[\w-]+:\s|\w+=\S*\s)*"
 _LAUNCHER = r"""["']?[$%@].*|.*(?:ccache|distcc|libtool|env|srun)"""
 _FROM_A_FILE = r"\s<\s*[^\s<]"

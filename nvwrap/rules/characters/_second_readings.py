@@ -18,7 +18,7 @@ from nvwrap.source.preprocessor import directive_at
 from nvwrap.source.syntax import Node, tree_of
 
 _YEN_SIGNS = ("\u00a5", "\uffe5")
-_LOST_BACKSLASH = r"^[0nrt]$|(?:%[\d.]*l*[a-z]|[^\w\s\\%]|^)n$"  # as in '\0' and "%d\n", which blogs mangle
+_LOST_BACKSLASH = r"^[0nrt]$|(?<!\\)n$"  # as in '\0' and "%d\n", which blogs mangle
 _IDEOGRAPH = "[\u3041-\u30ff\u4e00-\u9fff]"
 _BEFORE_A_MESSAGE = r"(?:\b(?:printf|puts|perror)\s*\(|\bstd(?:out|err)\s*,|\bc(?:out|err|log)\s*<<(?:[^;]*<<)?)\s*$"
 _FOR_A_BACKSLASH = "([\u3001\uff0f])[ntr]"  # an input method puts the first on that key
@@ -56,6 +56,8 @@ def assumed_of_places(found: Sequence[Lookalike], source: SourceFile) -> Iterato
     for span, meant, _ in found:
         if tree and meant in _SURE_PLACES and not _is_in_sure_place(Span(tree.source, span.start, span.end), tree):
             yield f"the `{span.text}` on line {span.line} {_OTHER_READINGS[meant]}"
+        elif meant.strip() not in ("", '"', "'") and directive_at(span):  # which takes nearly any text
+            yield f"the `{span.text}` in the directive on line {span.line} is meant as `{meant}`, with no space"
         elif not meant and _joins_words(span):
             yield f"the {described(span.text)} on line {span.line} is not meant as a space"
         elif _is_in_chain(span):
@@ -74,7 +76,7 @@ def _retyped(found: Sequence[Lookalike], source: SourceFile) -> SourceFile:
 
 def _is_in_sure_place(mark: Span, tree: Node) -> bool:
     holder = tree.covering(mark)
-    if holder.type not in _SURE_PLACES[mark.text] or directive_at(mark):
+    if holder.type not in _SURE_PLACES[mark.text]:
         return False
     if mark.text == ";":
         return holder.text != ";" and not _is_before_body(mark)

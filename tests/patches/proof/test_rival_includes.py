@@ -82,3 +82,11 @@ def test_a_source_gets_no_include_that_its_header_is_about_to_have(workspace):
     outcome = fixed(workspace, {"a.h": "const float top = FLT_MAX;\n", "main.cpp": source})
     assert outcome["status"] == "builds" and "float.h" in workspace.read("a.h")
     assert "float>" not in workspace.read("main.cpp") and "<climits>" in workspace.read("main.cpp")
+
+
+@pytest.mark.parametrize(("name", "applied"), [("rand", 0), ("noise", 1)])
+def test_a_header_outside_the_project_that_has_the_name_itself(workspace, tmp_path_factory, name, applied):
+    common = tmp_path_factory.mktemp("common")
+    (common / "lcg.h").write_text(f"inline int {name}() {{ return 4; }}\n")
+    workspace.use().write({"main.cpp": "int main() { return rand(); }\n"}).nvwrap(f"-I{common}", "-c", "main.cpp")
+    assert len(json.loads(workspace.nvwrap("fix", "--format", "json").stdout)["applied"]) == applied

@@ -33,6 +33,7 @@ format:
         ("build.sh", "while read type name; do\n  echo $name\ndone < a.cu\n", True),
         ("Makefile", "info:\n\tpython3 info.py --compiler $(NVCC) a.cu\n", True),
         ("Makefile", "info:\n\t$(PYTHON) info.py $(NVCC) a.cu\n", True),
+        ("Makefile", "app:\n\tnvcc $(if $(N),-DN=$(N)) a.cu\n", False),
         ("Makefile", "a.o: a.cu\n\tccache nvcc -c $< -o $@\n", False),
         ("ci.yml", "paths:\n  - a.cu\nsteps:\n  - run: nvcc -c a.cu\n  - run: sed -i s/a/b/ Makefile\n", False),
         ("ci.yml", "steps:\n  - run: sed -i s/4/8/ a.cu\n", True),
