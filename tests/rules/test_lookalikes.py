@@ -52,7 +52,12 @@ def test_what_is_meant_stays(text):
 
 @pytest.mark.parametrize(
     ("text", "is_doubted"),
-    [("c == '\u2212'", True), ('{"a\u201d, \u201cb"}', True), ('f("\u03b1"); // a \u2212 b', False)],
+    [
+        ("c == '\u2212'", True),
+        ('{"a\u201d, \u201cb"}', True),
+        ('f("pro\ufb01le");', True),
+        ('puts("\u03b1"); // a \u2212 b', False),
+    ],
 )
 def test_a_literal_that_was_pasted_too(text, is_doubted):
     assert bool(assumed_of_literals(SourceFile(Path("a.cu"), text.encode()))) == is_doubted

@@ -99,7 +99,7 @@ def test_a_librarys_name_that_other_files_define(tmp_path, others, safety):
 @pytest.mark.parametrize(("setting", "safety"), [("#define TILE 4", "safe"), ("#define NDEBUG", "review")])
 def test_an_include_above_a_header_with_a_setting(tmp_path, setting, safety):
     (tmp_path / "release.h").write_text(f"#ifndef RELEASE_H\n#define RELEASE_H\n{setting}\n#endif\n")
-    source = '#include <cstdio>\n#ifdef RELEASE\n#include "release.h"\n#endif\nvoid f() { assert(1); }'
+    source = '#include <cstdio>\nint n;\n#include "release.h"\nvoid f() { assert(1); }'
     assert first_fix(tmp_path, source, 'identifier "assert" is undefined').safety == safety
 
 

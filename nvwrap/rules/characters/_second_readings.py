@@ -147,7 +147,9 @@ def _suspects_in(literal: Span) -> Iterator[str]:
     """A message in Chinese or Japanese has wide punctuation by right. A `%`, a backslash or a quote may be code."""
     before = _in_ascii(text_around(literal)[0])
     inner = literal.text[1:-1]
-    is_message = re.search(_IDEOGRAPH, inner) and re.search(_BEFORE_A_MESSAGE, before)
+    if not re.search(_BEFORE_A_MESSAGE, before):  # a program may compare it, parse it or open it
+        yield from (it for it in inner if not it.isascii())
+    is_message = re.search(_IDEOGRAPH, inner)
     suspects = (it for it in inner if ascii_for(it) is not None or re.match(_OF_AN_INPUT_METHOD, it))
     yield from (it for it in suspects if not is_message or ascii_for(it) in ("%", "\\", '"'))
     yield from re.findall(_FOR_A_BACKSLASH, inner)
@@ -161,6 +163,15 @@ def _may_lack_backslash(literal: Span) -> bool:
         return False
     has_lost_all = "\\" not in literal.source.text and re.search(r"[nt]", inner) is not None
     return has_lost_all or re.search(_LOST_BACKSLASH, inner) is not None
+
+
+def assumed_of_the_rest(found: Sequence[Lookalike], source: SourceFile) -> str | None:
+    """A character that stays in the code, such as a ligature in a name, may have come with the others."""
+    edited = {it.span.start for it in found}
+    for token in tokens_in(source):
+        if len(token[0]) == 1 and token.start() not in edited:
+            return f"the {described(token[0])} on line {source.line_number(token.start())} is meant"
+    return None
 
 
 def assumed_of_spacing(source: SourceFile) -> str | None:

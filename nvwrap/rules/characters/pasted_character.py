@@ -5,7 +5,12 @@ import re
 from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build
 from nvwrap.rules.characters._lookalikes import Lookalike, ascii_for, described, lookalikes_in
-from nvwrap.rules.characters._second_readings import assumed_of_literals, assumed_of_places, assumed_of_spacing
+from nvwrap.rules.characters._second_readings import (
+    assumed_of_literals,
+    assumed_of_places,
+    assumed_of_spacing,
+    assumed_of_the_rest,
+)
 from nvwrap.rules.common.remedies import errors_where
 from nvwrap.rules.common.wording import counted
 from nvwrap.rules.model import Finding, Fix, Label, advice, proposal
@@ -34,7 +39,9 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
         return _without_source(error, build)
     found = lookalikes_in(source)
     if not any(_is_in_condition(it.span) for it in found):  # or else the branches are not as they seem
-        found = [it for it in found if not build.unit.is_dead(it.span)]
+        found = [
+            it for it in found if it.meant == " " or not build.unit.is_dead(it.span)
+        ]  # gcc rejects those there too
     lines = {it.span.line + later for it in found for later in range(_LINES_OF_EFFECT + 1)}
     if not found or (error.file and error.line not in lines):
         return None
@@ -43,6 +50,7 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
     fix = _retyped(found, source).assuming(*doubts)
     if fix.safety == "safe":
         fix = fix.assuming(_assumed_of_accepted(found, errors), _assumed_of_names(found, build.unit))
+        fix = fix.assuming(assumed_of_the_rest(found, source))
     return Finding(
         _title(source.path.name, [it.span.text for it in found]),
         _WHY,
@@ -63,7 +71,7 @@ def _unfinished_source(error: Diagnostic, build: Build) -> SourceFile | None:
 
 
 def _is_in_condition(span: Span) -> bool:
-    return re.match(r"\s*#\s*(?:if|el|endif)", span.source.line(span.line).text) is not None
+    return re.match(r"\s*[#\uff03]\s*(?:if|el|endif)", span.source.line(span.line).text) is not None
 
 
 def _names_a_character(error: Diagnostic) -> bool:

@@ -144,6 +144,8 @@ def _two_words(word: str, build: Build) -> Finding:
         fix = fix.assuming("only the first word after a forwarding option is meant for that tool")
     if flags and (stray := next((it for it in parse_options(flags[0].new) if not it.name), None)):
         fix = fix.assuming(f"`{short(stray.words[0])}` is no part of the value before it")
+    if flags and re.search(r"-D\s*\S*,", word):
+        fix = fix.assuming("nvcc is meant to split the -D at its comma")
     if flags and "-isystem" in word:
         fix = fix.assuming(_OF_SYSTEM_FOLDER)
     if flags and (other := _other_list(word, build)):

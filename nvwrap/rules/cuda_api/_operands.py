@@ -23,6 +23,7 @@ _SMALL_FLOAT = r"(?:__)?half2?|(?:__)?nv_bfloat162?"
 _NARROWS = r"__(?:floats?|double|u?(?:int|ll|short))2?2(?:half|bfloat16)\w*"
 _COMPUTES = r"__h(?!alf|ost|iloint|add\b)[a-z]\w*|h2?(?:sin|cos|exp|log|r?sqrt|rcp|floor|ceil|trunc|rint|tanh)\d*"
 _WIDENS = r"__(?:half|bfloat16)2?2\w+|__low2\w+"
+_FROM_BITS = rf"\b(?:{_SMALL_FLOAT})(?: +\w+ *=|\)|\()[^;{{]*(?:0[xX]|>>|\w *& *\w)"
 _SHORT_INTEGER = r"\b(?:u?short[1-4]?|u?int16(?:_t)?|[uU]16|WORD)\b"
 
 
@@ -83,10 +84,10 @@ def assumed_of_small_floats(added: Collection[Header], unit: Unit) -> str | None
     """Any number converts to a half and back. Old toolkits even kept a half's bits in an `unsigned short`."""
     if not any(re.fullmatch(_OF_SMALL_FLOATS, it.name) for it in added):
         return None
-    has_short = any(re.search(_SHORT_INTEGER, it.code) for it in unit.files)
+    has_bits = any(re.search(f"{_SHORT_INTEGER}|{_FROM_BITS}", it.code) for it in unit.files)
     takes_halves = all(_takes_halves(it, unit) for it in _calls_of(f"{_COMPUTES}|{_WIDENS}", unit))
     gives_halves = all(_goes_to_a_half(it, unit) for it in _calls_of(_NARROWS, unit))
-    if has_short or not takes_halves or not gives_halves:
+    if has_bits or not takes_halves or not gives_halves:
         return "each conversion to or from a small float is meant, and no integer holds one's bits"
     return None
 

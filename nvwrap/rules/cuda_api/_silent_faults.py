@@ -19,13 +19,17 @@ _WITHOUT_CONSTEXPR_WORK = (
     "stdexcept", "map", "set", "unordered_map", "unordered_set", "mutex", "thread",
 )  # fmt: skip
 _ON_BOTH_SIDES = ("cstddef", "cstdint", "cfloat", "climits", "cinttypes", "cassert", "cmath", "type_traits")
+_MADE_BY_INTRINSIC = r"INF|NAN|NORM|NEG_ZERO"
 _FOR_BOTH_SIDES = r"printf|[A-Z_\d]+"
 _CONSTEXPR_SINCE_CXX20 = ("vector", "string", "memory")
 
 
 def assumed_of_sides(name: str, header: Header, unit: Unit) -> str | None:
-    """A name that only the host has, where GPU code may reach it."""
+    """A name that only one side has, where the other may reach it."""
     written = name.rpartition("::")[2]
+    if header.name == "math_constants.h" and re.search(_MADE_BY_INTRINSIC, name):
+        on_host = (it for it in unit.words(name) if not (function := function_at(it)) or function.runs_on_host)
+        return next((f"`{name}` at {it.place} is not used on the host" for it in on_host), None)
     if header.library == "cuda" or header.name in _ON_BOTH_SIDES or re.fullmatch(_FOR_BOTH_SIDES, written):
         return None
     has_shared_code = any("__host__" in it.code for it in unit.files)

@@ -573,6 +573,7 @@ def test_an_unseen_unit_that_built_with_less_of_the_toolkit(workspace, header, a
         ("-fdebug-prefix-map=/GPU Labs=.", '-Xcompiler="-fdebug-prefix-map=/GPU Labs=."', "review"),
         ("-Wl,-rpath,/opt/R&D", "-Xlinker=-rpath,/opt/R&D", "review"),
         ("-Wl,-rpath,", "-Xlinker=-rpath,", "review"),
+        ("-O3 -DKINDS=A,B", "-DKINDS=A,B", "review"),
         ("-O3 -L /opt", "/opt", "safe"),
     ],
 )
@@ -744,3 +745,10 @@ def test_two_tables_of_one_name_each_get_their_rows(workspace):
     source = f"struct Row {{ const int *at; }};\n{table}\nnamespace wide {{\n{table}\n}}\n"
     workspace.use().write({"a.cu": source}).nvwrap("-c", "a.cu")
     assert json.loads(workspace.nvwrap("fix", "--unsafe", "--format", "json").stdout)["status"] == "builds"
+
+
+def test_pasted_spaces_in_a_branch_that_is_skipped(workspace):
+    source = "#ifdef _WIN32\n\u00a0long n;\n#else\n\u00a0int n;\n#endif\n"
+    workspace.use().write({"a.cu": source}).nvwrap("-c", "a.cu")
+    assert json.loads(workspace.nvwrap("fix", "--format", "json").stdout)["status"] == "builds"
+    assert workspace.read("a.cu") == source.replace("\u00a0", " ")
