@@ -49,7 +49,8 @@ def _merge(first: Finding, again: Finding) -> None:
 def _joined(fix: Fix, again: Finding) -> Fix:
     twin = next((it for it in again.fixes if it.is_per_unit), None)
     if not fix.is_per_unit or not twin:
-        return fix
+        doubted = (it for it in again.fixes if it.description == fix.description and fix.safety == "safe")
+        return fix.assuming(*(assumption for it in doubted for assumption in it.assumptions))
     edits = {edit.key: edit for edit in [*fix.edits, *twin.edits]}
     return replace(fix, edits=list(edits.values())).assuming(*twin.assumptions)
 

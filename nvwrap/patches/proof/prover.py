@@ -20,6 +20,7 @@ from nvwrap.patches.proof.name_clashes import clashes, new_overloads, supplied_b
 from nvwrap.patches.proof.other_compilers import OtherCompilers, builds_without_nvcc
 from nvwrap.patches.proof.other_meanings import OtherMeanings
 from nvwrap.patches.proof.other_readers import OtherReaders, included_in_braces
+from nvwrap.patches.proof.other_units import OtherUnits
 from nvwrap.patches.proof.probes import probe
 from nvwrap.patches.proof.rival_includes import RivalIncludes
 from nvwrap.patches.proof.ruling import Ruling, gravest, refuted, unchecked
@@ -79,6 +80,7 @@ class Prover:
         self._readers_of: dict[frozenset[Path], list[Witness]] = {}
         self._other_compilers = OtherCompilers(evidence.project, evidence.other_texts)
         self._other_meanings = OtherMeanings(evidence)
+        self._other_units = OtherUnits(evidence)
         self._rival_includes = RivalIncludes(evidence)
         self._other_readers = OtherReaders(evidence.project, evidence.other_texts)
 
@@ -104,6 +106,7 @@ class Prover:
         broken, unknown_names = self._broken[pick.key], _names_in_errors([pick])
         yield from self._other_meanings.doubts(pick, unknown_names, broken.build.whole_unit)
         yield from self._rival_includes.doubts(pick, unknown_names, broken)
+        yield from self._other_units.doubts(pick, within_limit(self._readers(pick), self._most_includers), broken)
         if command := broken.build.command:
             yield from self._other_readers.including_a_compiled_source(pick.fix.edits, command.sources)
 

@@ -6,7 +6,8 @@ import re
 
 from nvwrap.rules.build import Build
 from nvwrap.rules.common.remedies import on_windows
-from nvwrap.toolchain.command import FlagEdit
+from nvwrap.toolchain.command import SOURCE_SUFFIXES, FlagEdit
+from nvwrap.toolchain.options import Option
 
 _GCC = (
     r"-[fWm].+|-g(?:\d|gdb\d?|dwarf.*|split-dwarf|z|line-.*)|-O(?:s|z|g|fast)|-pthread|-pedantic.*|-pipe|-ansi"
@@ -59,8 +60,13 @@ def forwarding(build: Build) -> list[FlagEdit]:
     for option, following in zip(options, [*options[1:], None], strict=False):
         word = option.words[0]
         for_linker = word.removeprefix("-Wl,")
-        if re.fullmatch(_LINKER_WITH_VALUE, for_linker) and following and not following.name:
+        if re.fullmatch(_LINKER_WITH_VALUE, for_linker) and following and _may_be_value(following):
             flags.append(FlagEdit((word, *following.words), (f"-Xlinker={for_linker},{following.value}",)))
         elif len(option.words) == 1 and not is_list(word) and (is_linker_flag(word) or is_host_flag(word, build)):
             flags.append(FlagEdit((word,), (forwarded(word),)))
     return flags
+
+
+def _may_be_value(option: Option) -> bool:
+    """An input file follows where the variable for the value is empty."""
+    return not option.name and not option.words[0].endswith((*SOURCE_SUFFIXES, ".o", ".obj", ".a"))

@@ -74,14 +74,14 @@ def library_header(error: Diagnostic, build: Build) -> Finding | None:
     in_call = [it for other in build.diagnostics if (it := _missing(other, build))]
     in_same_file = [it for it in in_call if _file(it) == _file(first)]
     together = [it for it in in_same_file if not any(_supplies(other, it, build) for other in in_call)] or in_same_file
-    supplied = [it.error for it in in_call if any(_supplies(own, it, build) for own in together)]
+    supplied = [it for it in in_call if any(_supplies(own, it, build) for own in together)]
     for_c = is_read_as_c(first.span.source, build.unit) if first.span else str(error.file).endswith(".c")
     by_header = {it.header.spelling(for_c=for_c): it for it in reversed(together)}
     by_header = dict(sorted(by_header.items(), key=lambda pair: together.index(pair[1])))
     names = _outermost([it.name for it in together])
     wanted = listed(by_header, most=6).replace("`", "")
     one_name, one_header = len(set(names)) == 1, len(by_header) == 1
-    later = [*follow_ons([it.error for it in together], build), *supplied]
+    later = [*follow_ons([it.error for it in together], build), *(it.error for it in supplied)]
     errors = [it.error for it in together]
     title = f"{listed(names)} {'needs' if one_name else 'need'} "
     title += f"`#include {wanted}`" if one_header else "headers that are not included"
@@ -90,7 +90,7 @@ def library_header(error: Diagnostic, build: Build) -> Finding | None:
         title += f", or else {other.need}"
         in_file += f"; if it is there already, {other.remedy}"
     if first.span:
-        fix = _include(by_header, wanted, for_c, build).assuming(*_assumed(together, build))
+        fix = _include(by_header, wanted, for_c, build).assuming(*_assumed([*together, *supplied], build))
     else:
         fix = advice(in_file)
     return Finding(

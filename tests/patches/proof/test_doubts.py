@@ -147,7 +147,10 @@ def test_a_symbol_that_a_script_or_a_template_names(judge, others, expected):
     assert judge({"main.cpp": "float viscosity = 1;\nint main() {}\n"} | others, make, "main.cpp") == [expected]
 
 
-@pytest.mark.parametrize(("recipe", "expected"), [("nvcc -o chip main.cu", MET), ("$(HIPCC) main.cu", DOUBT)])
+@pytest.mark.parametrize(
+    ("recipe", "expected"),
+    [("nvcc -o chip main.cu", MET), ("$(HIPCC) main.cu", DOUBT), ("g++ -I$(CUDA_EMU) main.cpp", DOUBT)],
+)
 def test_the_warp_size_in_a_project_that_also_builds_for_amd(judge, recipe, expected):
     files = {"main.cu": "__device__ int lanes() { return warpSize; }\n", "Makefile": f"all:\n\t{recipe}\n"}
     assert judge(files, lambda unit: [proposal("", [text(unit, "warpSize").replace("32")])]) == [expected]
@@ -656,8 +659,9 @@ def test_a_linkers_option_stays_with_its_value(workspace):
     assert outcome["status"] == "builds" and "-Xlinker=-rpath,lib" in outcome["commands"][0]["args"]
 
 
-def test_a_linkers_option_that_would_take_the_next_for_its_value(workspace):
-    workspace.use().write({"a.cpp": "int main() {}\n"}).nvwrap("a.cpp", "-Wl,-rpath", "-Wl,--gc-sections")
+@pytest.mark.parametrize("following", ["-Wl,--gc-sections", "b.cpp"])
+def test_a_linkers_option_that_would_take_the_next_for_its_value(workspace, following):
+    workspace.use().write({"a.cpp": "int main() {}\n", "b.cpp": ""}).nvwrap("a.cpp", "-Wl,-rpath", following)
     assert not json.loads(workspace.nvwrap("fix", "--format", "json").stdout)["applied"]
 
 
