@@ -245,6 +245,7 @@ def test_a_compound_literal_that_the_host_may_read(tmp_path, side, expected):
         ("#if _POSIX_MEMLOCK_RANGE > 0\n#endif\nuint32_t one;", "uint32_t", {}, "review"),
         ("bool f(int type) { return type == CU_MEMORYTYPE_UNIFIED; }", "CU_MEMORYTYPE_UNIFIED", {}, "review"),
         ("void cuCheck(int);\nint type = CU_MEMORYTYPE_UNIFIED;", "CU_MEMORYTYPE_UNIFIED", {}, "review"),
+        ("void f(int n) { cuDeviceGetCount(&n); }", "cuDeviceGetCount", {}, "review"),
         ("bool f() { return cuInit(0) == CUDA_ERROR_NO_DEVICE; }", "CUDA_ERROR_NO_DEVICE", {}, "safe"),
         ("#include <half.hpp>\nhalf one;", "half", {}, "review"),
         ("#include <stdio.h>\n#include <vector>\n#include <cuda_runtime.h>\nhalf one;", "half", {}, "safe"),
@@ -571,6 +572,8 @@ def test_a_rows_pointer_is_followed_to_the_numbers_that_it_reads(tmp_path, code,
         ("cuda::std::array<int, 2> a;\nstd::array<int, 2> b;", "array", "review"),
         ("struct S { std::bitset<8> b; __host__ __device__ int f(); };", "bitset", "review"),
         ("struct S { std::bitset<8> b; };", "bitset", "safe"),
+        ("void f(thrust::device_vector<int> v) { std::reduce(v.begin(), v.end()); }", "reduce", "review"),
+        ("void f(std::vector<int> v) { std::sort(v.begin(), v.end(), [] __device__() {}); }", "sort", "review"),
         ("void f(int b[2]) { std::iota(b, b + 2, 0); }", "iota", "review"),
         ("typedef int *Keys;\nvoid f(Keys b) { std::iota(b, b + 2, 0); }", "iota", "review"),
         ("void f(std::vector<int *> &v) { std::iota(v[0], v[0] + 2, 0); }", "iota", "review"),
@@ -587,7 +590,13 @@ def test_the_hosts_library_with_what_it_cannot_work_on(tmp_path, source, name, e
 
 @pytest.mark.parametrize(
     ("literal", "expected"),
-    [("\u2018a\u2019", "safe"), ("\u2018, \u2019", "review"), ("'\u00a50'", "review"), ('"\u00a5a"', "review")],
+    [
+        ("\u2018a\u2019", "safe"),
+        ("'/0'", "review"),
+        ("\u2018, \u2019", "review"),
+        ("'\u00a50'", "review"),
+        ('"\u00a5a"', "review"),
+    ],
 )
 def test_a_pasted_literal_that_is_no_single_character(tmp_path, literal, expected):
     assert safety(tmp_path, f"auto\u3000text = {literal};", "unrecognized token") == expected

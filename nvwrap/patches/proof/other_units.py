@@ -1,4 +1,4 @@
-"""What a rule says of a header's new include in the other units that read it. A rule sees one unit at a time."""
+"""What a rule says of a header's changed directive in the other units that read it. A rule sees one unit at a time."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from nvwrap.patches.calls import TrackedCall
 from nvwrap.patches.merge import Pick
 from nvwrap.patches.proof.evidence import Evidence, Witness
 from nvwrap.patches.proof.ruling import Ruling, unchecked
+from nvwrap.patches.proof.side_effects import changes_directive
 from nvwrap.patches.trial import try_calls
 from nvwrap.rules.model import Finding
 
@@ -19,7 +20,7 @@ class OtherUnits:
         self._findings: dict[TrackedCall, list[Finding]] = {}
 
     def doubts(self, pick: Pick, readers: Sequence[Witness], broken: TrackedCall) -> Iterator[Ruling]:
-        headers = {it.source.path for it in pick.fix.edits if it.source.is_header and "#include" in it.text}
+        headers = {it.source.path for it in pick.fix.edits if it.source.is_header and changes_directive([it])}
         if not headers:
             return
         failed = [it for it in self._evidence.calls if it is not broken and it.record.status and it.may_read(headers)]

@@ -17,7 +17,8 @@ _WITH_CUDA_TWINS = ("malloc", "free", "memset", "memcpy")
 _OF_RANGES = r"algorithm|numeric|iterator|thrust/.*"
 _OF_BUFFERS = r"mem\w+|f(?:read|write)|qsort|bsearch|realloc|free"
 _OF_VALUES = ("min", "max", "minmax", "clamp", "gcd", "lcm")
-_CONTAINER = r"(?:std::)?(?:vector|array|string|deque|list|set|map)\b|thrust::(?:(?:host|device)_vector|device_ptr)\b"
+_CONTAINER = r"(?:std::)?(?:vector|array|string|deque|list|set|map)\b|thrust::host_vector\b"
+_GPU_CONTAINER = r"thrust::device_(?:vector|ptr)\b"
 _OF_SMALL_FLOATS = r"cuda_(?:fp\d+|bf16)\.h"
 _SMALL_FLOAT = r"(?:__)?half2?|(?:__)?nv_bfloat162?"
 _NARROWS = r"__(?:floats?|double|u?(?:int|ll|short))2?2(?:half|bfloat16)\w*"
@@ -34,7 +35,10 @@ def assumed_of_operands(name: str, header: Header, unit: Unit) -> str | None:
     if written in _WITH_CUDA_TWINS and any(re.search(r"\bcu(?:da)?[A-Z]", it.code) for it in unit.files):
         return f"`{written}` is for the host's memory, and no slip for `cuda{written.capitalize()}`"
     works_on_memory = re.fullmatch(_OF_RANGES, header.name) or re.fullmatch(_OF_BUFFERS, written)
-    if works_on_memory and written not in _OF_VALUES and (operand := next(_unknown_memory(written, unit), None)):
+    if not works_on_memory or written in _OF_VALUES:
+        return None
+    operands = _unknown_memory(written, unit, is_of_thrust=header.name.startswith("thrust/"))
+    if operand := next(operands, None):
         return f"`{written}` at {operand.place} runs where the memory of `{operand.brief}` is"
     return None
 
@@ -44,7 +48,7 @@ def _is_of_built_in_type(template: Span) -> bool:
     return argument is not None and all(is_built_in(it.removeprefix("std::")) for it in argument[1].split())
 
 
-def _unknown_memory(function: str, unit: Unit) -> Iterator[Span]:
+def _unknown_memory(function: str, unit: Unit, *, is_of_thrust: bool) -> Iterator[Span]:
     """The operands that may lie on the other side. A macro's body does not show them."""
     for word in unit.words(function):
         call = node_at(word).enclosing("call_expression")
@@ -52,8 +56,12 @@ def _unknown_memory(function: str, unit: Unit) -> Iterator[Span]:
             if word.is_called and directive_at(word):
                 yield word
             continue
+        if not is_of_thrust:
+            yield from (span for it in call.arguments for span in it.matches(r"\b(?:__device__|thrust::\w+)"))
+        containers = f"{_CONTAINER}|{_GPU_CONTAINER}" if is_of_thrust else _CONTAINER
         for operand in (it for argument in call.arguments for it in _variables_in(argument)):
-            if not _is_plainly_placed(unit.variable(operand), unit) and not unit.expand(operand.text).strip().isdigit():
+            is_number = unit.expand(operand.text).strip().isdigit()
+            if not is_number and not _is_plainly_placed(unit.variable(operand), containers, unit):
                 yield operand
 
 
@@ -68,8 +76,8 @@ def _variables_in(argument: Node) -> Iterator[Node]:
             yield name
 
 
-def _is_plainly_placed(variable: Variable | None, unit: Unit) -> bool:
-    """A number, an array or a container of the host's, or one of Thrust's, whose type says where it is."""
+def _is_plainly_placed(variable: Variable | None, containers: str, unit: Unit) -> bool:
+    """A number, an array of the host's, or a container whose type says where it is."""
     if not variable or variable.is_pointer or variable.memory_space:
         return False
     if variable.dimensions and variable.is_parameter:
@@ -77,7 +85,7 @@ def _is_plainly_placed(variable: Variable | None, unit: Unit) -> bool:
     written = unit.type_name(variable)
     is_direct = variable.type is not None and written == " ".join(variable.type.text.split())  # an alias may hold a `*`
     is_number = all(is_built_in(it.removeprefix("std::")) for it in written.split())
-    return is_direct and "*" not in written and (is_number or re.match(_CONTAINER, written) is not None)
+    return is_direct and "*" not in written and (is_number or re.match(containers, written) is not None)
 
 
 def assumed_of_small_floats(added: Collection[Header], unit: Unit) -> str | None:

@@ -57,8 +57,8 @@ def _assumed_of_unqualified(name: str, use: Span, unit: Unit) -> str | None:
         return f"`{written}` is no slip for your `{near}`"
     if written.isupper() and not is_prefixed and not re.fullmatch(_UNMISTAKABLE_MACROS, written):
         return f"the library's `{written}` is meant, and not a constant of your own"
-    if written.startswith(("CU_", "CUDA_ERROR_")) and not _calls_the_driver(unit):
-        return f"the driver's `{written}` is meant, and not the runtime's constant, which may have another value"
+    if (header := header_of(name)) and header.name == "cuda.h" and not unit.words("cuInit"):
+        return f"the driver's `{written}` is meant, and not its like in the runtime, though nothing here calls `cuInit`"
     if _may_be_variable(use):
         return f"`{written}` is not meant to be a variable of your own"
     if listing := _listed_for_a_macro(written, unit):
@@ -66,11 +66,6 @@ def _assumed_of_unqualified(name: str, use: Span, unit: Unit) -> str | None:
     if _may_be_inherited(use):
         return f"`{written}` is no member of a base class, which needs `this->` in a template"
     return _assumed_of_bare_name(name, use, unit)
-
-
-def _calls_the_driver(unit: Unit) -> bool:
-    called = {name for source in unit.files for name in re.findall(r"\b(cu[A-Z]\w*)\s*\(", source.code)}
-    return any(entry.header == "cuda.h" for entry in filter(None, map(lookup, called)))
 
 
 def _may_be_variable(use: Span) -> bool:

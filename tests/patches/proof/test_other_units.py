@@ -1,4 +1,4 @@
-"""A header's include is safe only if it is so in each unit, whichever fails first."""
+"""A header's changed directive is safe only if it is so in each unit, whichever fails first."""
 
 import json
 
@@ -21,4 +21,12 @@ def test_a_doubt_that_only_another_unit_raises(workspace, recorded, other, appli
     workspace.use().write(files)
     for sources in recorded:
         workspace.nvwrap("-c", *sources.split())
+    assert len(json.loads(workspace.nvwrap("fix", "--format", "json").stdout)["applied"]) == applied
+
+
+@pytest.mark.parametrize(("side", "applied"), [("__host__", 1), ("__host__ __device__", 0)])
+def test_a_renamed_call_in_a_macro_that_another_unit_expands(workspace, side, applied):
+    user = '#include "sync.cuh"\n{} void step() {{ SYNC(); }}\n'
+    files = {"sync.cuh": "#define SYNC() cudaThreadSynchronize()\n", "a.cu": user.format(""), "b.cu": user.format(side)}
+    workspace.use().write(files).nvwrap("-c", "a.cu")
     assert len(json.loads(workspace.nvwrap("fix", "--format", "json").stdout)["applied"]) == applied
