@@ -220,6 +220,8 @@ def test_a_compound_literal_that_the_host_may_read(tmp_path, side, expected):
         ("#ifdef WIDE\n#endif\nuint32_t one;", "uint32_t", {"Makefile": "wide: FLAGS += -DWIDE\n"}, "safe"),
         ("#define NEW (CUDA_VERSION > 9)\n#if NEW\n#endif\nuint32_t one;", "uint32_t", {}, "review"),
         ("#ifndef TILE\n#define TILE 8\n#endif\n#ifdef DEBUG\n#endif\nuint32_t one;", "uint32_t", {}, "safe"),
+        ("#ifdef DEBUG\nvoid f() { TRACE(); }\n#endif\n#define TRACE() puts(0)", "puts", {}, "review"),
+        ("void f() { TRACE(); }\n#define TRACE() puts(0)", "puts", {}, "safe"),
         ("void f(unsigned packed) { __half low = packed & 0xffff; }", "__half", {}, "review"),
         ("__host__ __device__ float f() { return CUDART_INF_F; }", "CUDART_INF_F", {}, "review"),
         ("__device__ float f() { return CUDART_INF_F; }", "CUDART_INF_F", {}, "safe"),
@@ -662,6 +664,8 @@ def test_a_wide_semicolon_before_the_rest_of_its_statement(tmp_path, rest, goes_
     assert ("to end a statement" in " ".join(fix.assumptions)) == goes_on
 
 
-@pytest.mark.parametrize("above", ["#if 0\n\uff03else\n#endif", "#ifdef PRO\ufb01LE\n#endif"])
+@pytest.mark.parametrize(
+    "above", ["// up\u2028n++;", 'auto s = "&lt;";', "#if 0\n\uff03else\n#endif", "#ifdef PRO\ufb01LE\n#endif"]
+)
 def test_a_character_of_the_same_paste_that_no_error_shows(tmp_path, above):
     assert safety(tmp_path, f"{above}\nint\u00a0n;", "unrecognized token") == "review"

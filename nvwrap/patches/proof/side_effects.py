@@ -51,6 +51,8 @@ def settings_in_force(edits: Sequence[Edit], unit: Unit) -> Iterator[Ruling]:
             for row in [earlier, *(directives(it) for it in unit.files if it.is_header)]:
                 if span := _still_open(row, opening, closing):
                     yield unchecked(f"`{span.brief}` at {span.place} may stand above it")
+        for header in (it for it in unit.files if it.is_header and it.code.count("{") > it.code.count("}")):
+            yield unchecked(f"{header.path.name} may leave a namespace open around it")
         for span in (it for source in unit.files for it in _packing_operators(source)):
             yield unchecked(f"{span.place} sets a layout or a visibility by a pragma operator")
         settings = (library_settings(source, only_standard=is_standard_include(edit)) for source in unit.files)

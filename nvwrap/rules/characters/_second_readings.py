@@ -19,7 +19,11 @@ from nvwrap.source.syntax import Node, tree_of
 
 _YEN_SIGNS = ("\u00a5", "\uffe5")
 _LOST_BACKSLASH = r"^[0nrt]$|(?<!\\)n$"  # as in '\0' and "%d\n", which blogs mangle
-_TURNED_BACKSLASH = "/[0nt]['\"\u2019\u201d]"
+_OTHER_DAMAGE = {
+    "/[0nt]['\"\u2019\u201d]": "has no `/` that is meant for a backslash",
+    "[\u0085\u2028\u2029]": "is not meant to end at its separator, which no compiler takes for a line break",
+    r"&(?:lt|gt|amp|quot|#\d+);": "is meant to hold an HTML entity",
+}
 _IDEOGRAPH = "[\u3041-\u30ff\u4e00-\u9fff]"
 _BEFORE_A_MESSAGE = r"(?:\b(?:printf|puts|perror)\s*\(|\bstd(?:out|err)\s*,|\bc(?:out|err|log)\s*<<(?:[^;]*<<)?)\s*$"
 _FOR_A_BACKSLASH = "([\u3001\uff0f])[ntr]"  # an input method puts the first on that key
@@ -131,8 +135,9 @@ def _in_ascii(text: str) -> str:
 
 def assumed_of_literals(source: SourceFile) -> str | None:
     """What changed the code has been at the literals too, which a fix leaves alone."""
-    if turned := re.search(_TURNED_BACKSLASH, source.text):
-        return f"the `/` on line {source.line_number(turned.start())} is not meant for a backslash"
+    for pattern, doubt in _OTHER_DAMAGE.items():
+        if damage := re.search(pattern, source.text):
+            return f"line {source.line_number(damage.start())} {doubt}"
     for token in tokens_in(source):
         if token[0].startswith("/*") and re.search(_WIDE_COMMENT_END, token[0]):
             return f"the comment on line {source.line_number(token.start())} is not meant to end sooner"

@@ -12,7 +12,7 @@ from nvwrap.source.conditionals import conditions_around, include_guard
 from nvwrap.source.declarations import Entity, Enumerator, entities_in
 from nvwrap.source.file import Edit, SourceFile, Span
 from nvwrap.source.inclusion import is_included_by_c
-from nvwrap.source.mentions import calls_around
+from nvwrap.source.mentions import calls_around, expansions_of
 from nvwrap.source.paths import path_from
 from nvwrap.source.preprocessor import Directive, directive_at, directives, macros_in
 from nvwrap.source.unit import Unit
@@ -34,7 +34,8 @@ def include_proposal(description: str, use: Span, header: str, unit: Unit, *, po
     # Only a unit that expands the macro has the header already. <cassert> takes effect each time, and <iostream> adds
     # an object that needs the C++ library.
     is_new_to_includers = use.source.is_header and (is_in_macro or "assert" in header or header == "<iostream>")
-    if not assumption and (needs_toolkit or is_new_to_includers or _is_conditional(use, unit)):
+    is_conditional = any(_is_conditional(it, unit) for it in [use, *expansions_of(use, unit)])
+    if not assumption and (needs_toolkit or is_new_to_includers or is_conditional):
         assumption = f"every build that reads {use.source.path.name} can use {header}"
     missed = _settings_missed(use, header, placed.edits, unit, _STANDARD_SETTING if portable else _SETTING)
     return proposal(description, placed.edits, assumes=[assumption, *missed])

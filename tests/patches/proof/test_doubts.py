@@ -756,3 +756,12 @@ def test_pasted_spaces_in_a_branch_that_is_skipped(workspace):
     workspace.use().write({"a.cu": source}).nvwrap("-c", "a.cu")
     assert json.loads(workspace.nvwrap("fix", "--format", "json").stdout)["status"] == "builds"
     assert workspace.read("a.cu") == source.replace("\u00a0", " ")
+
+
+@pytest.mark.parametrize(("opening", "closing", "expected"), [("namespace sim {", "}", DOUBT), ("", "", MET)])
+def test_a_header_that_leaves_a_namespace_open(judge, opening, closing, expected):
+    def make(unit):
+        return [proposal("", [text(unit, "int a").insert_before("#include <cfloat>\n")])]
+
+    files = {"main.cpp": '#include "begin.h"\nint a;\n#include "end.h"\n', "begin.h": opening, "end.h": closing}
+    assert judge(files, make, "-c main.cpp") == [expected]
