@@ -1,16 +1,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from nvwrap.diagnostics.model import Diagnostic
 from nvwrap.rules.build import Build
 from nvwrap.rules.characters._lookalikes import Lookalike, ascii_for, described, lookalikes_in
-from nvwrap.rules.characters._second_readings import (
-    assumed_of_literals,
-    assumed_of_places,
-    assumed_of_spacing,
-    assumed_of_the_rest,
-)
 from nvwrap.rules.common.remedies import errors_where
 from nvwrap.rules.common.wording import counted
 from nvwrap.rules.model import Finding, Fix, Label, advice, proposal
@@ -46,16 +41,11 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
     if not found or (error.file and error.line not in lines):
         return None
     errors = errors_where(build, lambda it: it is error or (it.file == error.file and it.line in lines))
-    doubts = [assumed_of_literals(source), assumed_of_spacing(source), _assumed_of_macros(found, build.unit)]
-    fix = _retyped(found, source).assuming(*doubts)
-    if fix.safety == "safe":
-        fix = fix.assuming(_assumed_of_accepted(found, errors), _assumed_of_names(found, build.unit))
-        fix = fix.assuming(assumed_of_the_rest(found, source))
     return Finding(
         _title(source.path.name, [it.span.text for it in found]),
         _WHY,
         [Label(it.span, described(it.span.text)) for it in found[:3]],
-        [fix],
+        [_fix(found, errors, build.unit)],
         cause=source.path,
         diagnostics=errors,
         follow_ons=[it for it in errors if it is not error and not _names_a_character(it)],
@@ -84,9 +74,22 @@ def _title(file: str, characters: list[str]) -> str:
     return f"{file} has {described(first)}{more} in its code"
 
 
-def _retyped(found: list[Lookalike], source: SourceFile) -> Fix:
+def _fix(found: list[Lookalike], errors: list[Diagnostic], unit: Unit) -> Fix:
+    from nvwrap.rules.characters import _second_readings as second  # every unknown name loads this rule
+
+    source = found[0].span.source
+    fix = _retyped(found, second.assumed_of_places(found, source))
+    fix = fix.assuming(second.assumed_of_literals(source), second.assumed_of_spacing(source))
+    fix = fix.assuming(_assumed_of_macros(found, unit))
+    if fix.safety != "safe":
+        return fix
+    fix = fix.assuming(_assumed_of_accepted(found, errors), _assumed_of_names(found, unit))
+    return fix.assuming(second.assumed_of_the_rest(found, source))
+
+
+def _retyped(found: list[Lookalike], of_places: Iterable[str]) -> Fix:
     doubts = [f"the `{it.span.text}` at {it.span.place} stands for `{it.meant}`" for it in found if not it.is_certain]
-    doubts += assumed_of_places(found, source)
+    doubts += of_places
     doubts = list(dict.fromkeys(doubts))
     if len(doubts) > 3:
         doubts = [f"each of {len(doubts):,} characters that could mean two things is read rightly"]

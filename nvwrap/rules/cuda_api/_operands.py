@@ -10,7 +10,6 @@ from nvwrap.source.declarations import Variable, function_at
 from nvwrap.source.file import Span
 from nvwrap.source.preprocessor import directive_at
 from nvwrap.source.syntax import Node, node_at
-from nvwrap.source.type_names import is_built_in
 from nvwrap.source.unit import Unit
 
 _WITH_CUDA_TWINS = ("malloc", "free", "memset", "memcpy")
@@ -19,7 +18,7 @@ _OF_BUFFERS = r"mem\w+|f(?:read|write)|qsort|bsearch|realloc|free"
 _OF_VALUES = ("min", "max", "minmax", "clamp", "gcd", "lcm")
 _CONTAINER = r"(?:std::)?(?:vector|array|string|deque|list|set|map)\b|thrust::host_vector\b"
 _GPU_CONTAINER = r"thrust::device_(?:vector|ptr)\b"
-_OF_SMALL_FLOATS = r"cuda_(?:fp\d+|bf16)\.h"
+_OF_SMALL_FLOATS = ("cuda_fp", "cuda_bf")
 _SMALL_FLOAT = r"(?:__)?half2?|(?:__)?nv_bfloat162?"
 _NARROWS = r"__(?:floats?|double|u?(?:int|ll|short))2?2(?:half|bfloat16)\w*"
 _COMPUTES = r"__h(?!alf|ost|iloint|add\b)[a-z]\w*|h2?(?:sin|cos|exp|log|r?sqrt|rcp|floor|ceil|trunc|rint|tanh)\d*"
@@ -30,6 +29,8 @@ _SHORT_INTEGER = r"\b(?:u?short[1-4]?|u?int16(?:_t)?|[uU]16|WORD)\b"
 
 def assumed_of_operands(name: str, header: Header, unit: Unit) -> str | None:
     written = name.rpartition("::")[2]
+    if written.isupper():
+        return None
     if name == "std::numeric_limits" and not all(map(_is_of_built_in_type, unit.words(written))):
         return "`std::numeric_limits` is not asked about a type such as `__half`, for which it gives 0"
     if written in _WITH_CUDA_TWINS and any(re.search(r"\bcu(?:da)?[A-Z]", it.code) for it in unit.files):
@@ -45,7 +46,13 @@ def assumed_of_operands(name: str, header: Header, unit: Unit) -> str | None:
 
 def _is_of_built_in_type(template: Span) -> bool:
     argument = re.match(r"\s*<([\w\s:]+)>", template.source.code[template.end : template.end + 80])
-    return argument is not None and all(is_built_in(it.removeprefix("std::")) for it in argument[1].split())
+    return argument is not None and _is_number(argument[1])
+
+
+def _is_number(type_name: str) -> bool:
+    from nvwrap.source.type_names import is_built_in  # slow to load, and most names have no operands
+
+    return all(is_built_in(it.removeprefix("std::")) for it in type_name.split())
 
 
 def _unknown_memory(function: str, unit: Unit, *, is_of_thrust: bool) -> Iterator[Span]:
@@ -84,13 +91,12 @@ def _is_plainly_placed(variable: Variable | None, containers: str, unit: Unit) -
         return False
     written = unit.type_name(variable)
     is_direct = variable.type is not None and written == " ".join(variable.type.text.split())  # an alias may hold a `*`
-    is_number = all(is_built_in(it.removeprefix("std::")) for it in written.split())
-    return is_direct and "*" not in written and (is_number or re.match(containers, written) is not None)
+    return is_direct and "*" not in written and (_is_number(written) or re.match(containers, written) is not None)
 
 
 def assumed_of_small_floats(added: Collection[Header], unit: Unit) -> str | None:
     """Any number converts to a half and back. Old toolkits even kept a half's bits in an `unsigned short`."""
-    if not any(re.fullmatch(_OF_SMALL_FLOATS, it.name) for it in added):
+    if not any(it.name.startswith(_OF_SMALL_FLOATS) for it in added):
         return None
     has_bits = any(re.search(f"{_SHORT_INTEGER}|{_FROM_BITS}", it.code) for it in unit.files)
     takes_halves = all(_takes_halves(it, unit) for it in _calls_of(f"{_COMPUTES}|{_WIDENS}", unit))

@@ -48,10 +48,11 @@ def _is_included_at(word: Span) -> bool:
 
 def assumed_of_warnings(build: Build) -> str | None:
     """A host function's call in `__host__ __device__` code draws only a warning, and is then dropped."""
-    words = " ".join(word for it in build.command.options for word in it.words) if build.command else ""
     codes = [it.code for it in build.unit.files]
-    is_muted = re.search(_MUTING_FLAG, words) or any(re.search(_MUTING_PRAGMA, it) for it in codes)
-    if is_muted and any("__host__" in it for it in codes):
+    if not any("__host__" in it for it in codes):
+        return None
+    words = " ".join(word for it in build.command.options for word in it.words) if build.command else ""
+    if re.search(_MUTING_FLAG, words) or any(re.search(_MUTING_PRAGMA, it) for it in codes):
         return "no `__host__ __device__` function calls what only the host has, of which this build would not warn"
     return None
 
