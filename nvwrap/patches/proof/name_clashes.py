@@ -9,6 +9,7 @@ from collections.abc import Set as AbstractSet
 from pathlib import Path
 
 from nvwrap.patches.proof.ruling import Ruling, unchecked
+from nvwrap.rules.common.includes import may_be_skipped
 from nvwrap.source.conditionals import conditions_around, include_guard
 from nvwrap.source.declarations import Class, Entity, Function
 from nvwrap.source.file import SourceFile, code_of
@@ -65,8 +66,8 @@ def clashes(before: Preprocessed, after: Preprocessed, wanted: AbstractSet[str],
     at_large = {it.name for it in entities if it.is_at_namespace_scope}
     redeclared = at_large.intersection(after.words - before.words)
     for name in sorted(redeclared | their_macros.intersection(it.name for it in entities)):
-        if span := next(filter(conditions_around, unit.words(name)), None):
-            yield unchecked(f"a new header has `{name}` too, and {span.place} has yours under an `#if`")
+        if span := next((it for it in unit.words(name) if may_be_skipped(it, unit)), None):
+            yield unchecked(f"a new header has `{name}` too, and only some builds read yours at {span.place}")
     if using := next((it for it in usings(unit) if conditions_around(it.span)), None):
         for name in sorted(redeclared):
             yield unchecked(f"a new header has `{name}` too, and {using.span.place} opens a namespace under an `#if`")

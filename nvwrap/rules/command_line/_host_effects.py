@@ -14,8 +14,9 @@ from nvwrap.toolchain.command import FlagEdit
 from nvwrap.toolchain.options import Option, parse_options
 
 # Warnings, debugging, optimization that keeps arithmetic, hardening and linking. Any other flag is doubted.
+# So is -g3, which keeps the macros in the preprocessed text, where nvcc expands them again.
 _HARMLESS_GCC = (
-    r"-W(?![ap],).*|-w|-pedantic.*|-g(?:gdb)?[1-3]?|-O[0-3szg]?|-pipe|-pthread|-[fq]openmp|-mtune=.+"
+    r"-W(?![ap],).*|-w|-pedantic.*|-g(?:gdb)?[12]?|-O[0-3szg]?|-pipe|-pthread|-[fq]openmp|-mtune=.+"
     r"|-f(?:no-)?(?:PIC|pic|PIE|pie|plt|omit-frame-pointer|strict-aliasing|stack-protector.*|stack-clash-protection"
     r"|cf-protection.*|sanitize.*|diagnostics-.+|color-diagnostics|(?:function|data)-sections|unroll-loops|inline.*"
     r"|(?:asynchronous-)?unwind-tables|tree-vectorize|semantic-interposition)"

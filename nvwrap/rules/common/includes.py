@@ -34,11 +34,15 @@ def include_proposal(description: str, use: Span, header: str, unit: Unit, *, po
     # Only a unit that expands the macro has the header already. <cassert> takes effect each time, and <iostream> adds
     # an object that needs the C++ library.
     is_new_to_includers = use.source.is_header and (is_in_macro or "assert" in header or header == "<iostream>")
-    is_conditional = any(_is_conditional(it, unit) for it in [use, *expansions_of(use, unit)])
-    if not assumption and (needs_toolkit or is_new_to_includers or is_conditional):
+    if not assumption and (needs_toolkit or is_new_to_includers or may_be_skipped(use, unit)):
         assumption = f"every build that reads {use.source.path.name} can use {header}"
     missed = _settings_missed(use, header, placed.edits, unit, _STANDARD_SETTING if portable else _SETTING)
     return proposal(description, placed.edits, assumes=[assumption, *missed])
+
+
+def may_be_skipped(use: Span, unit: Unit) -> bool:
+    """Whether only some configurations compile it, or an expansion of the macro that holds it."""
+    return any(_is_conditional(it, unit) for it in [use, *expansions_of(use, unit)])
 
 
 def _is_conditional(use: Span, unit: Unit) -> bool:

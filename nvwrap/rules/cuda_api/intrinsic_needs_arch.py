@@ -16,7 +16,6 @@ from nvwrap.rules.model import Finding, Label, advice
 from nvwrap.rules.registry import rule
 from nvwrap.source.file import Span
 from nvwrap.source.paths import base_name
-from nvwrap.source.type_names import types_named
 from nvwrap.toolchain.toolkit import Version
 
 _FRAGMENTS = (
@@ -79,6 +78,8 @@ def _add_release(finding: Finding, name: str, build: Build) -> None:
 
 def _fragment(error: Diagnostic, build: Build) -> Finding | None:
     """`wmma::fragment` is always declared, but each element type is defined only for the targets that have it."""
+    from nvwrap.source.type_names import types_named  # every unknown name loads this rule
+
     if "incomplete type" not in error.message:
         return None
     site = build.site(error)

@@ -12,6 +12,7 @@ from nvwrap.rules.device_variables._hoisting import Hoister
 from nvwrap.rules.device_variables._row_pointers import other_use
 from nvwrap.rules.model import Finding, Fix, Label, advice
 from nvwrap.rules.registry import rule
+from nvwrap.source.access import Access
 from nvwrap.source.calls import UNEVALUATED
 from nvwrap.source.declarations import Function, Variable, function_at
 from nvwrap.source.preprocessor import includes
@@ -88,7 +89,9 @@ def _assumed_of_space(variable: Variable, unit: Unit) -> str | None:
 
 def _assumed_of_readers(variable: Variable, unit: Unit) -> str | None:
     """Host code could follow a pointer to a compound literal, and cannot follow one to GPU memory."""
-    for use in (it.span for it in uses_of(variable, unit)):
+    for use, access in uses_of(variable, unit):
+        if access is Access.DECLARED:
+            return f"the units that see `{variable.name}` at {use.place} only read numbers from it, on the GPU"
         function = function_at(use)
         if (not function or function.runs_on_host) and not node_at(use).enclosing(*UNEVALUATED):
             return f"the host does not follow the pointers of `{variable.name}` that it gets at {use.place}"

@@ -440,6 +440,8 @@ def test_no_new_header_takes_a_kernels_launch(judge):
         ("long clamp(long, long, long);", DOUBT),
         ("using namespace std;\nint sample;", DOUBT),
         ("int sample;", MET),
+        ("int count;\nvoid assert(int);\nvoid f() { assert(count); }", DOUBT),
+        ("int count;\nint f() { return count; }", MET),
         ("#ifdef VERBOSE\nusing namespace std;\n#endif\nint count;", DOUBT),
         ("#ifdef VERBOSE\nusing namespace std;\n#endif\nint cells;", MET),
     ],
@@ -577,6 +579,8 @@ def test_an_unseen_unit_that_built_with_less_of_the_toolkit(workspace, header, a
         ("-Wl,-rpath,/opt/R&D", "-Xlinker=-rpath,/opt/R&D", "review"),
         ("-Wl,-rpath,", "-Xlinker=-rpath,", "review"),
         ("-O3 -DKINDS=A,B", "-DKINDS=A,B", "review"),
+        ("-ggdb3", "-Xcompiler=-ggdb3", "review"),
+        ("-ggdb", "-Xcompiler=-ggdb", "safe"),
         ("-O3 -L /opt", "/opt", "safe"),
     ],
 )
