@@ -129,8 +129,9 @@ def test_braces_narrow_no_value_of_another_configuration(tmp_path, width, expect
     assert safety(tmp_path, f"__constant__ int2 size = make_int2({width}, 1);", DYNAMIC) == expected
 
 
-def test_static_that_the_class_does_not_have_may_mean_something_else(tmp_path):
-    source = "struct Tiling { int blocks() const; };\nstatic int Tiling::blocks() const { return 4; }"
+@pytest.mark.parametrize("overload", ["", "static int blocks(int);"])
+def test_static_that_the_class_does_not_have_may_mean_something_else(tmp_path, overload):
+    source = f"struct Tiling {{ int blocks(); {overload} }};\nstatic int Tiling::blocks() {{ return 4; }}"
     assert safety(tmp_path, source, "a storage class may not be specified here") == "review"
 
 

@@ -23,6 +23,7 @@ from nvwrap.toolchain.passes import Pass
 from nvwrap.toolchain.preprocessed import Preprocessed
 
 _DECLARED_TYPE = r"\b(?:class|struct|using|concept|namespace)\s+(\w+)"
+_ALSO_GLOBAL = ("min", "max")  # CUDA's convert their arguments, and the templates of `std` do not
 _TESTS = ("if", "ifdef", "ifndef", "elif")
 
 
@@ -40,6 +41,9 @@ def new_overloads(before: Pass, after: Pass, wanted: AbstractSet[str], unit: Uni
     if not before.has_front_end:  # nvcc has included all of the math functions already
         for name in filter(is_math, sorted(called & gained.keys())):
             yield unchecked(f"a new header may overload `{name}`")
+    if opened_namespaces(unit):
+        for name in sorted(called.intersection(gained, _ALSO_GLOBAL)):
+            yield unchecked(f"a `using` may bring a new header's `{name}` to your calls")
     for path in (it for it in _new_headers(old, new) if it.suffix == ".h"):
         # The C++ library's <math.h> and <stdlib.h> bring its overloads into the global namespace.
         for name in sorted(called.intersection(re.findall(r"(?m)^\s*using std::(\w+);", read_text(path)))):

@@ -51,7 +51,8 @@ def _assumed(member: Entity, build: Build) -> Iterator[str]:
         yield f"only one unit of a program includes {member.source.path.name}"
     elif _may_be_one_of_several_builds(build):
         yield f"no program has {member.source.path.name} twice, built with other flags"
-    if not any("static" in it.specifiers and it.owner for it in build.unit.named(member.qualified, Entity)):
+    in_class = [it for it in build.unit.named(member.qualified, Entity) if it.owner]
+    if not in_class or not all("static" in it.specifiers for it in in_class):
         yield "the word was not meant to keep it private to this file, nor to stand in the class"
     other_files = (source for source in build.project.mentioning(member.name) if source is not member.source)
     others = (entity for source in other_files for entity in entities_in(source))

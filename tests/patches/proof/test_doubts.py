@@ -769,3 +769,12 @@ def test_a_header_that_leaves_a_namespace_open(judge, opening, closing, expected
 
     files = {"main.cpp": '#include "begin.h"\nint a;\n#include "end.h"\n', "begin.h": opening, "end.h": closing}
     assert judge(files, make, "-c main.cpp") == [expected]
+
+
+@pytest.mark.parametrize(("using", "expected"), [("using namespace std;", DOUBT), ("", MET)])
+def test_a_call_of_cudas_max_that_a_using_would_take(judge, using, expected):
+    def make(unit):
+        return [proposal("", [unit.files[0].whole.insert_before("#include <array>\n")])]
+
+    source = f"#include <cstdio>\n{using}\nint peak(char a, char b) {{ return max(a, b); }}\n"
+    assert judge({"main.cu": source}, make, "-std=c++14 -c main.cu") == [expected]
