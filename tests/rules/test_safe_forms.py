@@ -670,3 +670,8 @@ def test_a_wide_semicolon_before_the_rest_of_its_statement(tmp_path, rest, goes_
 )
 def test_a_character_of_the_same_paste_that_no_error_shows(tmp_path, above):
     assert safety(tmp_path, f"{above}\nint\u00a0n;", "unrecognized token") == "review"
+
+
+def test_an_old_name_that_the_compiler_took_may_be_a_librarys(tmp_path):
+    source = "void f() { cudaThreadExit(); }\nvoid g() { cudaThreadSynchronize(); }"
+    assert safety(tmp_path, source, 'identifier "cudaThreadSynchronize" is undefined') == "review"

@@ -1,4 +1,4 @@
-"""Whether the name that an include is for would also come with a header of the project's.
+"""Whether the name that an include or a rename is for would also come with a header of the project's.
 
 Then the unit may have lost that header, skipped it or read it too late. The unknown name may be the only sign of that,
 while the header's macros, overloads and pragmas go missing in silence.
@@ -33,13 +33,16 @@ class RivalIncludes:
         self._evidence = evidence
 
     def doubts(self, pick: Pick, unknown_names: Set[str], broken: TrackedCall) -> Iterator[Ruling]:
+        unit = broken.build.whole_unit
+        renamed = {it.span.text for it in pick.fix.edits if it.span.text.isidentifier() and it.text.isidentifier()}
+        if renamed and (span := _declared_outside(renamed, self._headers_for(unit), unit)):
+            yield unchecked(f"{span.source.path.name} has its own `{span.text}`")
         if not (edits := [it for it in pick.fix.edits if "#include" in it.text]):
             return
-        unit = broken.build.whole_unit
         headers = self._headers_for(unit)
         if line := _same_in_lost_header(edits, headers, unit):
             yield unchecked(f"the unit may have lost {line.span.source.path.name}, which includes <{line.name}>")
-        elif span := _declared_in_lost_header(unknown_names, headers, unit):
+        elif span := _declared_outside(unknown_names, [it for it in headers if it not in unit.files], unit):
             yield unchecked(f"the unit may have lost {span.source.path.name}, which has its own `{span.text}`")
         elif self._supplies_a_name(self._libraries(headers, unit), edits, pick, broken):
             yield unchecked("the unit may have lost, skipped or misplaced a header of yours that supplies the name")
@@ -113,11 +116,9 @@ def _same_in_lost_header(edits: list[Edit], headers: list[SourceFile], unit: Uni
     return next((line for line in lines if any(f"<{line.name}>" in it.text for it in edits)), None)
 
 
-def _declared_in_lost_header(names: Set[str], headers: list[SourceFile], unit: Unit) -> Span | None:
+def _declared_outside(names: Set[str], headers: list[SourceFile], unit: Unit) -> Span | None:
     """The rule has searched the project, but no `-I` folder outside it."""
-    read = {it.path for it in unit.files}
-    outside = (it for it in headers if it.path not in read and not unit.project.owns(it.path))
-    for header in outside:
+    for header in (it for it in headers if not unit.project.owns(it.path)):
         for name in sorted(it for it in names - {"std"} if it in header.text):
             if meanings := meanings_in(header, name, lambda it: it.is_at_namespace_scope):
                 return meanings[0].words(name)[0]

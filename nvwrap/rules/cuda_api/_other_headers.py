@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import re
 
 from nvwrap.rules.build import Build
 from nvwrap.rules.common.unknown_names import unknown_names
-from nvwrap.rules.cuda_api._header_table import Header, is_standard_header
+from nvwrap.rules.cuda_api._header_table import is_standard_header
 from nvwrap.source.conditionals import conditions_around
 from nvwrap.source.file import HEADER_SUFFIXES
 from nvwrap.source.namespaces import usings_at
@@ -14,6 +14,7 @@ from nvwrap.source.preprocessor import includes
 from nvwrap.source.unit import Unit
 from nvwrap.toolchain.names import lookup_header
 
+_PROGRAM_IN_BUILD = r"(?m)(?:^(?=\w+ *:)|= *(?=\w+ *$)|-o +|add_executable *\( *)(\w+)"
 _OF_WINDOWS = ("windows.h", "Windows.h", "direct.h", "io.h", "process.h", "intrin.h")
 
 
@@ -42,11 +43,12 @@ def assumed_of_implicit_calls(unit: Unit) -> str | None:
     return "each function that it calls is declared, or C takes the result for an `int`" if is_c else None
 
 
-def assumed_of_outputs(added: Collection[Header], build: Build) -> str | None:
-    """`nvcc -I. queue.cu -o queue` finds its own program for <queue> the next time."""
+def assumed_of_outputs(build: Build) -> str | None:
+    """`nvcc -I. queue.cu -o queue` finds its own program for <queue> the next time. Any header may include that."""
     if not build.unit.include_folders:
         return None
     outputs = build.command.outputs if build.command else []
     programs = {it.stem for it in [*outputs, *build.project.paths] if it.suffix not in HEADER_SUFFIXES}
-    hidden = next((it.name for it in added if it.name in programs), None)
+    programs |= {name for it in build.project.build_files for name in re.findall(_PROGRAM_IN_BUILD, it.text)}
+    hidden = next(filter(is_standard_header, sorted(programs)), None)
     return f"no program named `{hidden}` will lie on the include path, and hide <{hidden}>" if hidden else None

@@ -128,7 +128,7 @@ def _assumed(together: list[Missing], build: Build) -> Iterator[str | None]:
     headers = [it.header for it in together]
     yield assumed_of_conditions(headers, build.unit, is_cuda=is_cuda)
     yield assumed_of_other_builds(build.unit)
-    yield assumed_of_outputs(headers, build)
+    yield assumed_of_outputs(build)
     yield assumed_of_small_floats(headers, build.unit)
     yield assumed_of_warnings(build)
 

@@ -41,6 +41,7 @@ def thread_api(diagnostic: Diagnostic, build: Build) -> Finding | None:
     for old in used if sites else ():
         fix = fix.assuming(*removed.assumed_of_rename(old, NEW_NAMES[old], build))
     fix = fix.assuming(next(filter(None, (_assumed_of_place(span, build) for span in sites)), None))
+    fix = fix.assuming(_assumed_of_accepted(sites, messages, build))
     return Finding(
         f"{listed(used)} {'were' if len(used) > 1 else 'was'} removed in CUDA 13.0",
         "Since CUDA 4.0 the cudaThread* functions had been old names for cudaDevice* functions that do the same.",
@@ -49,6 +50,14 @@ def thread_api(diagnostic: Diagnostic, build: Build) -> Finding | None:
         cause=files_of(sites),
         diagnostics=messages,
     )
+
+
+def _assumed_of_accepted(sites: list[Span], messages: list[Diagnostic], build: Build) -> str | None:
+    """A library may supply an old name, with another meaning."""
+    failed = {build.source(it.file) for it in messages}
+    read = (it for it in sites if it.source in failed and not directive_at(it) and not build.unit.is_dead(it))
+    accepted = next((span for span in read if not any(span.text in it.message for it in messages)), None)
+    return f"`{accepted.text}` at {accepted.place}, which drew no error, is the toolkit's" if accepted else None
 
 
 def _assumed_of_place(span: Span, build: Build) -> str | None:

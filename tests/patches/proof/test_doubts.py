@@ -473,6 +473,7 @@ def test_a_constant_in_braces_whose_type_another_configuration_narrows(judge, al
     ("args", "level"),
     [
         (["-I.", "queue.cpp", "-o", "queue"], "review"),
+        (["-I.", "queue.cpp", "-o", "deque"], "review"),
         (["queue.cpp", "-o", "queue"], "safe"),
     ],
 )
@@ -778,3 +779,13 @@ def test_a_call_of_cudas_max_that_a_using_would_take(judge, using, expected):
 
     source = f"#include <cstdio>\n{using}\nint peak(char a, char b) {{ return max(a, b); }}\n"
     assert judge({"main.cu": source}, make, "-std=c++14 -c main.cu") == [expected]
+
+
+@pytest.mark.parametrize(
+    ("line", "level"), [("queue: a.o", "review"), ("TARGET = queue", "review"), ("TARGET = jobs", "safe")]
+)
+def test_a_program_of_a_later_link_that_would_hide_the_new_header(workspace, line, level):
+    workspace.use().write({"a.cpp": "#include <cstddef>\nstd::queue<int> all;\n", "Makefile": f"{line}\n"})
+    workspace.nvwrap("-I.", "-c", "a.cpp")
+    (finding,) = json.loads(workspace.nvwrap("explain", "--format", "json").stdout)["findings"]
+    assert finding["fixes"][0]["safety"] == level

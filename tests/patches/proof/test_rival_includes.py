@@ -90,3 +90,11 @@ def test_a_header_outside_the_project_that_has_the_name_itself(workspace, tmp_pa
     (common / "lcg.h").write_text(f"inline int {name}() {{ return 4; }}\n")
     workspace.use().write({"main.cpp": "int main() { return rand(); }\n"}).nvwrap(f"-I{common}", "-c", "main.cpp")
     assert len(json.loads(workspace.nvwrap("fix", "--format", "json").stdout)["applied"]) == applied
+
+
+@pytest.mark.parametrize(("shim", "applied"), [("cudaThreadExit", 0), ("leave", 1)])
+def test_an_old_name_that_a_header_outside_the_project_has(workspace, tmp_path_factory, shim, applied):
+    sdk = tmp_path_factory.mktemp("sdk")
+    (sdk / "compat.h").write_text(f"inline void {shim}() {{}}\n")
+    workspace.use().write({"a.cu": "void f() { cudaThreadExit(); }\n"}).nvwrap(f"-I{sdk}", "-c", "a.cu")
+    assert len(json.loads(workspace.nvwrap("fix", "--format", "json").stdout)["applied"]) == applied
