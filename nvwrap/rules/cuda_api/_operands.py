@@ -21,6 +21,7 @@ _GPU_CONTAINER = r"thrust::device_(?:vector|ptr)\b"
 _OF_SMALL_FLOATS = ("cuda_fp", "cuda_bf")
 _SMALL_FLOAT = r"(?:__)?half2?|(?:__)?nv_bfloat162?"
 _NARROWS = r"__(?:floats?|double|u?(?:int|ll|short))2?2(?:half|bfloat16)\w*"
+# `__hadd` is also the average of two integers, which needs no header.
 _COMPUTES = r"__h(?!alf|ost|iloint|add\b)[a-z]\w*|h2?(?:sin|cos|exp|log|r?sqrt|rcp|floor|ceil|trunc|rint|tanh)\d*"
 _WIDENS = r"__(?:half|bfloat16)2?2\w+|__low2\w+"
 _FROM_BITS = rf"\b(?:{_SMALL_FLOAT})(?: +\w+ *=|\)|\()[^;{{]*(?:0[xX]|>>|\w *& *\w)"
