@@ -48,11 +48,13 @@ def _merge(first: Finding, again: Finding) -> None:
 
 def _joined(fix: Fix, again: Finding) -> Fix:
     twin = next((it for it in again.fixes if it.is_per_unit), None)
-    if not fix.is_per_unit or not twin:
-        doubted = (it for it in again.fixes if it.description == fix.description and fix.safety == "safe")
-        return fix.assuming(*(assumption for it in doubted for assumption in it.assumptions))
-    edits = {edit.key: edit for edit in [*fix.edits, *twin.edits]}
-    return replace(fix, edits=list(edits.values())).assuming(*twin.assumptions)
+    if fix.is_per_unit and twin:
+        edits = {edit.key: edit for edit in [*fix.edits, *twin.edits]}
+        return replace(fix, edits=list(edits.values())).assuming(*twin.assumptions)
+    if fix.safety != "safe":  # one unit's doubts are enough to read
+        return fix
+    alike = (it for it in again.fixes if it.description == fix.description)
+    return fix.assuming(*(assumption for other in alike for assumption in other.assumptions))
 
 
 def _findings(build: Build) -> Iterator[tuple[Hashable, Finding]]:

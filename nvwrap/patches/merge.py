@@ -28,6 +28,11 @@ class Pick(NamedTuple):
         first_line = tuple(edit.source.line(edit.span.line).text for edit in self.fix.edits[:1])
         return self.finding.rule, self.finding.title, self.fix.description, files, first_line
 
+    @property
+    def renamed(self) -> set[str]:
+        """The names that its edits replace with others."""
+        return {it.span.text for it in self.fix.edits if it.span.text.isidentifier() and it.text.isidentifier()}
+
 
 def compatible(picks: Iterable[Pick]) -> list[Pick]:
     """Leaves out each fix that overlaps an earlier one; the next round makes it anew. Equal edits do not overlap."""

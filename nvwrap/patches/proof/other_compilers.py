@@ -21,7 +21,8 @@ _KEYWORDS = ("__global__", "__device__", "__host__", "__constant__", "__shared__
 _OLD_DIALECT = r"(?:\+\+|(?:CXX|CUDA)_STANDARD[ \t=]+|_std_)(?:98|03)\b|(?<![\w-])--?ansi(?![\w-])"
 # These read a source that is written for nvcc.
 _OF_CXX = (
-    r"(?i:(?<![a-z])(?:hip(?:cc|ify)?|rocm|amdgpu|sycl|dpct|emu(?:lator|lation)?|mocks?|fakes?)(?![a-z]))|--cuda-gpu-arch|--offload-arch"
+    r"(?i:(?<![a-z])(?:hip(?:cc|ify)?|rocm|amdgpu|sycl|dpct|emu(?:lator|lation)?|mocks?|fakes?)(?![a-z]))"
+    r"|--cuda-gpu-arch|--offload-arch"
     r"|(?<!\S)(?:-x[ \t]*(?:c\+\+|cuda)|[-/]TP)(?![\w+])|LANGUAGE[ \t]+CXX\b"
 )
 _OF_C = r"(?i:(?<![a-z])opencl)|(?<!\S)(?:-x[ \t]*c|[-/]TC)(?![\w+])|LANGUAGE[ \t]+C\b"

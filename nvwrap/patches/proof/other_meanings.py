@@ -27,11 +27,11 @@ class OtherMeanings:
         edits = pick.fix.edits
         labelled = {it.span.text for it in pick.finding.labels if it.span.text.isidentifier()}
         yield from filter(None, map(self._paster, sorted(unknown_names | labelled)))
-        replaced = {it.span.text for it in edits if it.span.text.isidentifier() and it.text.isidentifier()}
-        if replaced or any("#include" in it.text or it.span.text.strip() == "static" for it in edits):
+        renamed = pick.renamed
+        if renamed or any("#include" in it.text or it.span.text.strip() == "static" for it in edits):
             yield from unsearched_parts(self._evidence.project)
         yield from filter(None, map(self._definer, sorted(unknown_names - {"std"})))
-        yield from filter(None, map(self._holder, sorted(replaced)))
+        yield from filter(None, map(self._holder, sorted(renamed)))
         conditionals = {conditional_of(branch) for it in edits for branch in conditions_around(it.span)}
         tested = {word.text for it in conditionals for test in it.branches for word in test.argument.matches(r"\w+")}
         undefined = (name for name in sorted(tested) if not _is_defined_for(edits[0].source.path, name, unit))

@@ -33,8 +33,7 @@ class RivalIncludes:
         self._evidence = evidence
 
     def doubts(self, pick: Pick, unknown_names: Set[str], broken: TrackedCall) -> Iterator[Ruling]:
-        unit = broken.build.whole_unit
-        renamed = {it.span.text for it in pick.fix.edits if it.span.text.isidentifier() and it.text.isidentifier()}
+        unit, renamed = broken.build.whole_unit, pick.renamed
         if renamed and (span := _declared_outside(renamed, self._headers_for(unit), unit)):
             yield unchecked(f"{span.source.path.name} has its own `{span.text}`")
         if not (edits := [it for it in pick.fix.edits if "#include" in it.text]):

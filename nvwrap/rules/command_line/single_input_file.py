@@ -14,7 +14,7 @@ from nvwrap.rules.common.build_systems import system_of
 from nvwrap.rules.common.platforms import operating_system
 from nvwrap.rules.common.remedies import finding, flag_fix, on_windows, short
 from nvwrap.rules.common.wording import listed
-from nvwrap.rules.model import Finding, advice
+from nvwrap.rules.model import Finding, Fix, advice
 from nvwrap.rules.registry import rule
 from nvwrap.source.file import HEADER_SUFFIXES
 from nvwrap.toolchain.command import SOURCE_SUFFIXES, Command, FlagEdit
@@ -125,13 +125,7 @@ def _split_path(stray: str, build: Build) -> Finding:
     args = build.command.args if build.command and stray in build.command.args else (stray,)
     at = args.index(stray)
     if build.record and (words := _path_around(args, at, build)):
-        path, options = " ".join(words), build.command.options if build.command else []
-        fix = flag_fix(build, f"put quotes round {short(path)}", [FlagEdit(words, (path,))])
-        if any(it.name.startswith("-X") and it.value == words[0] for it in options):
-            fix = advice(
-                f"put two kinds of quotes round {short(path)}, since nvcc splits it too", shlex.quote(f'"{path}"')
-            )
-        return finding(title, "It is part of a path with a space in it, which the shell split.", fix)
+        return finding(title, "It is part of a path with a space in it, which the shell split.", _quoting(words, build))
     if at and stray.startswith("/") and args[at - 1].startswith(("-I", "-L")):
         return finding(
             title,
@@ -145,6 +139,15 @@ def _split_path(stray: str, build: Build) -> Finding:
         f"{_RULE}{after} Most often it is the rest of a path or a value with a space in it.",
         advice("put quotes round the whole value; if it is a CUDA source with an unusual suffix, add -x cu"),
     )
+
+
+def _quoting(words: tuple[str, ...], build: Build) -> Fix:
+    path = " ".join(words)
+    options = build.command.options if build.command else []
+    if any(it.name.startswith("-X") and it.value == words[0] for it in options):
+        example = shlex.quote(f'"{path}"')
+        return advice(f"put two kinds of quotes round {short(path)}, since nvcc splits it too", example)
+    return flag_fix(build, f"put quotes round {short(path)}", [FlagEdit(words, (path,))])
 
 
 def _path_around(args: Sequence[str], at: int, build: Build) -> tuple[str, ...] | None:

@@ -74,9 +74,10 @@ def _defines_too(other: Entity, member: Entity) -> bool:
 
 def _may_be_one_of_several_builds(build: Build) -> bool:
     """As when axpy.cu is compiled with -DREAL=float, and again with -DREAL=double or another -I."""
-    if not (command := build.command) or (
-        command.links and not re.search(r"-(?:shared|lib)\b", " ".join(command.args))
-    ):
+    if not (command := build.command):
+        return False
+    makes_library = re.search(r"-(?:shared|lib)\b", " ".join(command.args))
+    if command.links and not makes_library:
         return False
     unit = build.unit
     folders = {it.resolve() for it in unit.include_folders}
