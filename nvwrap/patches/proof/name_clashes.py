@@ -9,7 +9,7 @@ from collections.abc import Set as AbstractSet
 from pathlib import Path
 
 from nvwrap.patches.proof.ruling import Ruling, unchecked
-from nvwrap.rules.common.includes import may_be_skipped
+from nvwrap.rules.common.includes import macros_of_builds, may_be_skipped
 from nvwrap.source.conditionals import conditions_around, include_guard
 from nvwrap.source.declarations import Class, Entity, Function
 from nvwrap.source.file import SourceFile, code_of
@@ -55,7 +55,7 @@ def clashes(before: Preprocessed, after: Preprocessed, wanted: AbstractSet[str],
     texts = [code_of(read_text(path)) for path in _new_headers(before, after)]
     theirs = {word for text in texts for word in re.findall(r"(?<![\w.])[A-Za-z_]\w*", text)}
     their_macros = {name for text in texts for name in re.findall(r"(?m)^\s*#\s*(?:define|undef)\s+(\w+)", text)}
-    flagged = {name for it in unit.project.build_files for name in _macros_of_build(it.text)}
+    flagged = macros_of_builds(unit.project)
     of_other_builds = {it for it in flagged if not unit.is_macro(it) and not it.startswith(("_", "NDEBUG"))}
     for name in sorted(theirs & (unit.macros.keys() | of_other_builds)):
         yield unchecked(f"a new header has `{name}`, which is a macro of yours")
@@ -86,14 +86,6 @@ def _in_other_dialects(texts: list[str], before: Preprocessed, after: Preprocess
     skipped_types = types - (after.words - before.words).keys()
     for name in sorted(_open_to_overloads(unit) & {*in_skipped_branches, *skipped_types}):
         yield unchecked(f"a new header may have `{name}` too, in another dialect")
-
-
-def _macros_of_build(text: str) -> Iterator[str]:
-    """After a -D, in CMake's definitions, or as a `NAME=value` among the words of a list."""
-    yield from re.findall(r"(?<!\w)-D\s*(\w+)", text)
-    yield from re.findall(r"\S[ \t]+([A-Z]\w+)=", text)
-    for arguments in re.findall(r"(?i)_definitions\b([^)]*)\)", text):
-        yield from set(re.findall(r"(?<![\w{])[A-Z]\w+", arguments)) - {"PRIVATE", "PUBLIC", "INTERFACE"}
 
 
 def _open_to_overloads(unit: Unit) -> set[str]:

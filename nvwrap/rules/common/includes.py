@@ -15,6 +15,7 @@ from nvwrap.source.inclusion import is_included_by_c
 from nvwrap.source.mentions import calls_around, expansions_of
 from nvwrap.source.paths import path_from
 from nvwrap.source.preprocessor import Directive, directive_at, directives, macros_in
+from nvwrap.source.project import Project
 from nvwrap.source.unit import Unit
 
 # The name of a macro that tells a library's header what to declare. A standard header may test only reserved ones.
@@ -129,3 +130,12 @@ def spelling_of(header: Path, user: Path, unit: Unit) -> str:
     """How a file names one of the project's headers: from its own folder or the include path, if it can."""
     name = _on_path(header, [user.parent, *unit.include_folders])
     return f'"{name or Path(path_from(user.parent, header)).as_posix()}"'
+
+
+def macros_of_builds(project: Project) -> set[str]:
+    """After a -D, in CMake's definitions, or as a `NAME=value` among the words of a list."""
+    text = "\n".join(it.text for it in project.build_files)
+    names = {*re.findall(r"(?<!\w)-D\s*(\w+)", text), *re.findall(r"\S[ \t]+([A-Z]\w+)=", text)}
+    for arguments in re.findall(r"(?i)_definitions\b([^)]*)\)", text):
+        names |= set(re.findall(r"(?<![\w{])[A-Z]\w+", arguments)) - {"PRIVATE", "PUBLIC", "INTERFACE"}
+    return names

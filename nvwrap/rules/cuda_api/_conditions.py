@@ -7,6 +7,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
+from nvwrap.rules.common.includes import macros_of_builds
 from nvwrap.rules.cuda_api._header_table import Header, header_of
 from nvwrap.rules.edits import is_included
 from nvwrap.source.conditionals import Conditional, conditionals_in
@@ -15,6 +16,7 @@ from nvwrap.source.mentions import macros_reached
 from nvwrap.source.preprocessor import directive_at
 from nvwrap.source.unit import Unit
 
+_QUERY = r"__has_\w+\s*\([^)]*\)"  # its argument is no macro
 _OF_THE_LANGUAGE = r"defined|not|and|or|true|false|__has_\w+|__cplusplus"
 _OF_THE_PLATFORM = (
     r"_*WIN(?:32|64)_*|_MSC_VER|__(?:GNUC|GNUC_MINOR|clang|linux|unix|APPLE|MACH|CYGWIN|MINGW32|x86_64|aarch64)__"
@@ -40,16 +42,16 @@ def assumed_of_conditions(added: Collection[Header], unit: Unit, *, is_cuda: boo
 
 def _tested_by(conditional: Conditional, unit: Unit) -> list[Span]:
     """The names that are no macros of the unit's or the call's, by way of those that are."""
-    tests = [it.argument for it in conditional.branches if "__has_include" not in it.argument.code]
+    tests = [it.argument for it in conditional.branches]
     bodies = [it.body for test in tests for it in macros_reached(test.code, unit) if not it.parameters]
-    words = (word for text in [*tests, *bodies] for word in text.matches(r"\b[A-Za-z_]\w*"))
-    return [it for it in words if not unit.is_macro(it.text)]
+    words = (word for text in [*tests, *bodies] for word in text.matches(rf"{_QUERY}|\b[A-Za-z_]\w*"))
+    return [it for it in words if it.text.isidentifier() and not unit.is_macro(it.text)]
 
 
 def _is_accounted_for(macro: str, unit: Unit) -> bool:
     if re.fullmatch(f"{_OF_THE_LANGUAGE}|{_OF_THE_PLATFORM}|{_OF_DEBUGGING}", macro):
         return True
-    return any(re.search(rf"(?:-D|\b){macro}\b", it.text) for it in unit.project.build_files)
+    return macro in macros_of_builds(unit.project)
 
 
 def _holds_code(conditional: Conditional) -> bool:
