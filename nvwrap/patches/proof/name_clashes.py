@@ -53,19 +53,36 @@ def new_overloads(before: Pass, after: Pass, wanted: AbstractSet[str], unit: Uni
 def clashes(before: Preprocessed, after: Preprocessed, wanted: AbstractSet[str], unit: Unit) -> Iterator[Ruling]:
     """The user's names that a new header has too. The compile shows a clash only in the branches that it reads."""
     texts = [code_of(read_text(path)) for path in _new_headers(before, after)]
-    theirs = {word for text in texts for word in re.findall(r"(?<![\w.])[A-Za-z_]\w*", text)}
-    their_macros = {name for text in texts for name in re.findall(r"(?m)^\s*#\s*(?:define|undef)\s+(\w+)", text)}
-    flagged = macros_of_builds(unit.project)
-    of_other_builds = {it for it in flagged if not unit.is_macro(it) and not it.startswith(("_", "NDEBUG"))}
-    for name in sorted(theirs & (unit.macros.keys() | of_other_builds)):
-        yield unchecked(f"a new header has `{name}`, which is a macro of yours")
-    in_their_code = {word for text in texts for word in re.findall(r"\b[A-Z]\w*", re.sub(r"(?m)^\s*#.*", "", text))}
+    their_macros = _all_of(r"(?m)^\s*#\s*(?:define|undef)\s+(\w+)", texts)
+    yield from _with_own_macros(texts, unit)
+    in_their_code = _all_of(r"\b[A-Z]\w*", [re.sub(r"(?m)^\s*#.*", "", it) for it in texts])
     for name in sorted((tested_names(unit) - wanted) & (their_macros | in_their_code)):
         if not before.words[name]:
             yield unchecked(f"a new header has `{name}`, which a condition of yours tests")
-    for library in filter(None, map(unit.project.read, sorted(before.own_files - {it.path for it in unit.files}))):
+    yield from _tested_by_libraries(their_macros, before, unit)
+    yield from _in_skipped_code(their_macros, before, after, unit)
+    yield from _in_other_dialects(texts, before, after, unit)
+
+
+def _all_of(pattern: str, texts: list[str]) -> set[str]:
+    return {found for text in texts for found in re.findall(pattern, text)}
+
+
+def _with_own_macros(texts: list[str], unit: Unit) -> Iterator[Ruling]:
+    undefined = (it for it in macros_of_builds(unit.project) if not unit.is_macro(it))
+    of_other_builds = {it for it in undefined if not it.startswith(("_", "NDEBUG"))}
+    for name in sorted(_all_of(r"(?<![\w.])[A-Za-z_]\w*", texts) & {*unit.macros, *of_other_builds}):
+        yield unchecked(f"a new header has `{name}`, which is a macro of yours")
+
+
+def _tested_by_libraries(their_macros: set[str], before: Preprocessed, unit: Unit) -> Iterator[Ruling]:
+    paths = sorted(before.own_files - {it.path for it in unit.files})
+    for library in filter(None, map(unit.project.read, paths)):
         for name in sorted(_tested_in(library) & (their_macros - {it.name for it in macros_in(library)})):
             yield unchecked(f"a new header defines `{name}`, which {library.path.name} tests")
+
+
+def _in_skipped_code(their_macros: set[str], before: Preprocessed, after: Preprocessed, unit: Unit) -> Iterator[Ruling]:
     entities = unit.all(Entity)
     at_large = {it.name for it in entities if it.is_at_namespace_scope}
     redeclared = at_large.intersection(after.words - before.words)
@@ -75,15 +92,13 @@ def clashes(before: Preprocessed, after: Preprocessed, wanted: AbstractSet[str],
     if using := next((it for it in usings(unit) if conditions_around(it.span)), None):
         for name in sorted(redeclared):
             yield unchecked(f"a new header has `{name}` too, and {using.span.place} opens a namespace under an `#if`")
-    yield from _in_other_dialects(texts, before, after, unit)
 
 
 def _in_other_dialects(texts: list[str], before: Preprocessed, after: Preprocessed, unit: Unit) -> Iterator[Ruling]:
     """What the new headers' `texts` declare in the branches that this call skips."""
     written = Counter(name for text in texts for name in re.findall(r"(?<![\w.])(\w+) ?\(", text))
     in_skipped_branches = written - (after.library_calls - before.library_calls)
-    types = {name for text in texts for name in re.findall(_DECLARED_TYPE, text)}
-    skipped_types = types - (after.words - before.words).keys()
+    skipped_types = _all_of(_DECLARED_TYPE, texts) - (after.words - before.words).keys()
     for name in sorted(_open_to_overloads(unit) & {*in_skipped_branches, *skipped_types}):
         yield unchecked(f"a new header may have `{name}` too, in another dialect")
 

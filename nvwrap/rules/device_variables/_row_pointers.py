@@ -51,30 +51,41 @@ def _outermost_part(value: Node, unit: Unit) -> Node:
 def _is_used_up(value: Node, unit: Unit) -> bool:
     """Whether it is a number that is read as such, or is only tested or stepped."""
     parent = value.parent
-    if not parent or value.enclosing(*UNEVALUATED):
-        return True
-    if parent.type in ("condition_clause", "expression_statement") or parent.field_text("operator") in _TESTS:
-        return True
-    if parent.type == "conditional_expression" and parent.field("condition") == value:
+    if not parent or value.enclosing(*UNEVALUATED) or _only_tests(parent, value):
         return True
     if parent.type == "update_expression":
         return _is_used_up(_outermost_part(parent, unit), unit)
+    return _is_number(value, unit) and not _casts_to_reference(parent, value)
+
+
+def _only_tests(parent: Node, value: Node) -> bool:
+    if parent.type == "conditional_expression":
+        return parent.field("condition") == value
+    return parent.type in ("condition_clause", "expression_statement") or parent.field_text("operator") in _TESTS
+
+
+def _casts_to_reference(parent: Node, value: Node) -> bool:
     taker = parent.parent if parent.type == "argument_list" and parent.parent else parent
     is_cast = taker.type == "cast_expression" or taker.field_text("function").startswith("reinterpret_cast")
-    return _is_number(value, unit) and not (is_cast and "&" in taker.until(value).code)
+    return is_cast and "&" in taker.until(value).code
 
 
 def _holders(value: Node, unit: Unit) -> list[Variable]:
     """The local variable or the parameters that take it. None at all, if it may go anywhere else."""
-    parent = value.parent
-    if parent and parent.type == "argument_list" and (call := parent.parent) and call.type == "call_expression":
-        index = call.arguments.index(value)
-        callees = [it for it in unit.callees(call) if it.body]
-        if any(len(it.parameters) != len(it.parameter_nodes) or index >= len(it.parameters) for it in callees):
-            return []
-        return [it.parameters[index] for it in callees]
-    if not parent or parent.type not in ("init_declarator", "for_range_loop"):
+    if not (parent := value.parent):
         return []
+    if parent.type == "argument_list" and (call := parent.parent) and call.type == "call_expression":
+        return _parameters_at(call.arguments.index(value), call, unit)
+    return _locals_set_by(parent) if parent.type in ("init_declarator", "for_range_loop") else []
+
+
+def _parameters_at(index: int, call: Node, unit: Unit) -> list[Variable]:
+    callees = [it for it in unit.callees(call) if it.body]
+    are_known = all(index < len(it.parameters) == len(it.parameter_nodes) for it in callees)
+    return [it.parameters[index] for it in callees] if are_known else []
+
+
+def _locals_set_by(parent: Node) -> list[Variable]:
     declaration = parent.enclosing("declaration", "for_range_loop")
     declared = (it for it in declared_by(declaration) if isinstance(it, Variable)) if declaration else ()
     taking = [it for it in declared if it.name_node in parent and it.name.isidentifier()]
