@@ -90,9 +90,9 @@ def _is_in_sure_place(mark: Span, tree: Node) -> bool:
 
 def _may_be_in_number(mark: Span, holder: Node) -> bool:
     before, after = text_around(mark)
-    if mark.text != "," or not before[-1:].isdigit() or not after[:1].isdigit():
+    if mark.text != "," or not before[-1:].isdigit() or not re.match(r"\d|\s+\d{3}\b", after):
         return False
-    return holder.type != "kernel_call_syntax" or re.match(r"\d{3}\b(?!\s*>>>)|0", after) is not None
+    return holder.type != "kernel_call_syntax" or re.match(r"\d{3}\b(?!\s*>>>)|0|\s+0\d", after) is not None
 
 
 def _is_before_body(semicolon: Span) -> bool:

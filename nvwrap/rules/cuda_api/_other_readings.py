@@ -114,14 +114,20 @@ def _may_be_inherited(use: Span) -> bool:
 
 def _resembling(name: str, use: Span, unit: Unit) -> str | None:
     """An everyday word is easily written for another, as `rand` for `frand`."""
-    kind = Function if use.is_called else Entity
-    own = {it.lower(): it for it in [*unit.macros, *(it.name for it in unit.all(kind))] if it != name and len(it) > 2}
+    names = _own_callables(unit) if use.is_called else [it.name for it in unit.all(Entity)]
+    own = {it.lower(): it for it in [*unit.macros, *names] if it != name and len(it) > 2}
     if not own:
         return None
     from difflib import get_close_matches
 
     ends_so = [it for it in own if it.endswith(name.lower())]
     return next((own[it] for it in [*ends_so, *get_close_matches(name.lower(), own, 1, _RESEMBLANCE)]), None)
+
+
+def _own_callables(unit: Unit) -> list[str]:
+    """With the variables that are called, such as a lambda or a pointer to a function."""
+    called = {name for source in unit.files for name in re.findall(r"(\w+)\)?\s*\(", source.code)}
+    return [it.name for it in unit.all(Entity) if isinstance(it, Function) or it.name in called]
 
 
 def _own_meaning(name: str, unit: Unit, *, in_std: bool = False) -> Span | None:
