@@ -507,6 +507,8 @@ def test_a_wide_semicolon_that_would_be_a_body(tmp_path, statement, expected):
     ("source", "expected"),
     [
         ("int sum = 0\uff1b", "safe"),
+        ("int n = 1\uff1b\nint sum = 0\uff1b", "safe"),
+        ("int n = CHECK([] { return 1\uff1b }());\nint sum = 0\uff1b", "review"),
         ("#define TILE\uff08WARP\uff09", "review"),
         ("#define TILE 16\uff1b\nint width = TILE + 2;", "review"),
         ("int sizes[] = {1\uff0c 24};", "safe"),

@@ -34,9 +34,8 @@ def check(error: Diagnostic, build: Build) -> Finding | None:
         return _without_source(error, build)
     found = lookalikes_in(source)
     if not any(_is_in_condition(it.span) for it in found):  # or else the branches are not as they seem
-        found = [
-            it for it in found if it.meant == " " or not build.unit.is_dead(it.span)
-        ]  # gcc rejects those there too
+        # gcc rejects a pasted space even in a dead branch.
+        found = [it for it in found if it.meant == " " or not build.unit.is_dead(it.span)]
     lines = {it.span.line + later for it in found for later in range(_LINES_OF_EFFECT + 1)}
     if not found or (error.file and error.line not in lines):
         return None
@@ -103,9 +102,15 @@ def _retyped(found: list[Lookalike], of_places: Iterable[str]) -> Fix:
 def _assumed_of_accepted(found: list[Lookalike], errors: list[Diagnostic]) -> str | None:
     """Where the compiler took a visible character, a macro may be making a string of it."""
     rejected = {error.line for error in errors}
-    accepted = (it.span for it in found if it.meant.strip() and it.span.line not in rejected)
+    visible = (it for it in found if it.meant.strip() and not _ends_statement(it))
+    accepted = (it.span for it in visible if it.span.line not in rejected)
     span = next(accepted, None)
     return f"the `{span.text}` at {span.place}, of which the compiler says nothing, is a slip too" if span else None
+
+
+def _ends_statement(mark: Lookalike) -> bool:
+    """The compiler often skips such a line after an earlier error."""
+    return mark.meant == ";" and not calls_around(mark.span) and not directive_at(mark.span)
 
 
 def _assumed_of_names(found: list[Lookalike], unit: Unit) -> str | None:
