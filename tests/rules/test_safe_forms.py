@@ -689,3 +689,9 @@ def test_a_character_of_the_same_paste_that_no_error_shows(tmp_path, above):
 def test_an_old_name_that_the_compiler_took_may_be_a_librarys(tmp_path):
     source = "void f() { cudaThreadExit(); }\nvoid g() { cudaThreadSynchronize(); }"
     assert safety(tmp_path, source, 'identifier "cudaThreadSynchronize" is undefined') == "review"
+
+
+def test_a_static_local_that_may_mean_a_parameter(tmp_path):
+    source = "float scale = 1;\n__global__ void k(float *x, float scale_) { static float s = scale; *x *= s; }"
+    message = "dynamic initialization is not supported for a function-scope static __device__ variable"
+    assert "not a parameter" in first_fix(tmp_path, source, message).text

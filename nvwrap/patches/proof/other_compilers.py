@@ -27,6 +27,11 @@ _OF_CXX = (
 )
 _OF_C = r"(?i:(?<![a-z])opencl)|(?<!\S)(?:-x[ \t]*c|[-/]TC)(?![\w+])|LANGUAGE[ \t]+C\b"
 _FREESTANDING = r"-ffreestanding|-nostd(?:inc|lib)|\bavr-g|-none-eabi"
+# The host compiler then works out another value than nvcc's front end, which folds a constant for the GPU.
+_CHANGES_VALUES = (
+    r"-f(?:no-)?(?:un)?signed-(?:char|bitfields)|-f(?:single-precision-constant|wrapv|short-|exec-charset|rounding-math"
+    r"|fast-math|excess-precision)|-Ofast|-mfpmath|(?<![\w/.])/J\b"
+)
 _AT_RUN_TIME = ("nvrtcCreateProgram", "jitify", "clCreateProgramWithSource", "RawModule", "RawKernel", "SourceModule")
 _READS_A_FILE = r"(?i)#\s*include|open\s*\(|fstream|(?<![a-z])(?:read|load)|\.cuh?\b"
 _OF_A_COMMAND = ("-std=", "-x c", "-ansi")
@@ -93,7 +98,7 @@ class OtherCompilers:
         """A value that the compiler knows can bring a new warning, as of a division by zero, and is rounded its way."""
         rounding = self._project.mentioning("fesetround", "_controlfp", "_mm_setcsr", "fetestexcept", "feenableexcept")
         of_rounding = [unchecked(f"{it.path.name} uses the floating-point environment") for it in rounding]
-        return [*self._builds_with(r"-Werror|[-/]WX\b|WARNING_AS_ERROR"), *of_rounding]
+        return [*self._builds_with(rf"-Werror|[-/]WX\b|WARNING_AS_ERROR|{_CHANGES_VALUES}"), *of_rounding]
 
     def _builds_with(self, pattern: str) -> list[Ruling]:
         texts = [(source, re.sub(_COMMENT, "", source.text)) for source in self._texts.of_builds]
@@ -111,6 +116,13 @@ class OtherCompilers:
 
 def _not_tried(holder: str, words: str) -> Ruling:
     return unchecked(f"{holder} has `{words}`, for a compile that was not tried")
+
+
+def flags_against_folding(edits: Sequence[Edit], readers: Sequence[Witness]) -> Iterator[Ruling]:
+    for witness in readers if any("constexpr" in it.text for it in edits) else ():
+        words = (word for option in witness.call.record.command.options for word in option.words)
+        if flag := re.search(_CHANGES_VALUES, " ".join(words)):
+            yield unchecked(f"with `{flag[0]}`, the host may work out another value than the GPU gets")
 
 
 def builds_without_nvcc(edits: Sequence[Edit], readers: Sequence[Witness]) -> Iterator[Ruling]:

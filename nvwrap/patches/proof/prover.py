@@ -17,7 +17,7 @@ from nvwrap.patches.proof import relocation, texts
 from nvwrap.patches.proof.evidence import MAX_BORROWED, Evidence, Witness, within_limit
 from nvwrap.patches.proof.linkage import users_of
 from nvwrap.patches.proof.name_clashes import clashes, new_overloads, supplied_by_chance
-from nvwrap.patches.proof.other_compilers import OtherCompilers, builds_without_nvcc
+from nvwrap.patches.proof.other_compilers import OtherCompilers, builds_without_nvcc, flags_against_folding
 from nvwrap.patches.proof.other_meanings import OtherMeanings
 from nvwrap.patches.proof.other_readers import OtherReaders, included_in_braces
 from nvwrap.patches.proof.other_units import OtherUnits
@@ -137,6 +137,7 @@ class Prover:
         if pick.fix.safety == "safe":  # a fix that assumes anything is read by a person anyway
             yield from self._other_readers.doubts(pick.fix.edits)
             yield from self._other_compilers.doubts(pick.fix.edits)
+            yield from flags_against_folding(pick.fix.edits, self._readers(pick))
             yield from included_in_braces(pick.fix.edits, self._readers(pick))
         yield from builds_without_nvcc(pick.fix.edits, self._readers(pick))
         borrowed = [it for it in self._readers(pick) if it.is_borrowed]

@@ -53,8 +53,8 @@ def handing_on(build: Build, description: str, flags: Sequence[FlagEdit]) -> Fix
     if doubted := re.sub(_HARMLESS_LINKER, "", " ".join(_values(flags, "-Xlinker"))).split():
         assumes.append(f"the linker is to get {_named(doubted)}, in any order: nvcc moves them away from the libraries")
     left = build.command.edited(flags).all("-Xcompiler") if build.command else []
-    if any("-rpath" in word for word in _values(flags, "-Xlinker")) and any("-rpath" in str(it) for it in left):
-        assumes.append("the order of the -rpath folders does not matter: nvcc puts -Xlinker's after -Xcompiler's")
+    if _values(flags, "-Xlinker") and any(re.search("-Wl|-Xlinker", str(it)) for it in left):
+        assumes.append("the order of the linker's options does not matter: nvcc puts -Xlinker's after -Xcompiler's")
     levels = [word for word in for_host if re.fullmatch(r"[-/]O\w?", word)]
     if levels and build.command and len(build.command.all("-O")) > len(_old_levels(flags)):
         assumes.append(f"nvcc's own -O, which the host compiler gets last, may override {_named(levels)}")

@@ -7,7 +7,7 @@ import re
 from nvwrap.rules.common.host_only import is_only_for_the_host
 from nvwrap.rules.common.plain_data import assumed_unless_plain
 from nvwrap.source.conditionals import conditions_around
-from nvwrap.source.declarations import Function, Variable, declared_by
+from nvwrap.source.declarations import Function, Variable, declared_by, function_at
 from nvwrap.source.file import Span
 from nvwrap.source.mentions import constants_reached, in_macros, macros_reached
 from nvwrap.source.syntax import node_at
@@ -41,11 +41,19 @@ def assumed_of_kernels(variable: Variable, wanted_at: Span, unit: Unit) -> list[
     """Once it is constant, device code that names it by mistake compiles too. So it is with a `const` made from it."""
     made_constant = [variable]
     for constant in made_constant:
-        for use in (it.span for it in uses_of(constant, unit) if it.span not in wanted_at):
+        for use in (it.span for it in uses_of(constant, unit)):
+            if use in wanted_at and not _starts_a_static_local(use):
+                continue
             if not is_only_for_the_host(use, unit):
                 return [f"{use.place} is meant to read `{constant.name}`, and not a parameter or a copy on the GPU"]
             made_constant += (it for it in _constants_made_from(use) if it not in made_constant)
     return []
+
+
+def _starts_a_static_local(use: Span) -> bool:
+    """The function's parameters are in sight there."""
+    declaration = node_at(use).enclosing("declaration")
+    return declaration is not None and function_at(use) is not None and bool(declaration.until(use).words("static"))
 
 
 def _constants_made_from(use: Span) -> list[Variable]:

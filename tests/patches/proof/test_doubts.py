@@ -31,6 +31,7 @@ TILE = {"main.cu": '#include "a.h"\n', "a.h": "int tile = 4;\nint twice(int n) {
         ({"b.cpp": '#ifdef OTHER\n#include "a.h"\n#endif\n'}, DOUBT),
         ({"mock/cuda_runtime.h": "typedef int cudaError_t;\n"}, DOUBT),
         ({"Makefile": "CXXFLAGS = -Werror\n"}, DOUBT),
+        ({"Makefile": "CXXFLAGS = -funsigned-char\n"}, DOUBT),
         ({"Makefile": "check:\n\tgcc -fsyntax-only a.h\n"}, DOUBT),
         ({"list-params": '#!/usr/bin/env python3\nopen("a.h")\n'}, DOUBT),
         ({"Makefile": "FIRMWARE = -ffreestanding\n"}, DOUBT),
@@ -67,6 +68,14 @@ def test_what_a_project_tells_of_builds_that_were_not_seen(judge, others, expect
         return [proposal("", [text(unit, "int tile", file=1).insert_before("constexpr ")])]
 
     assert judge(TILE | others, make) == [expected]
+
+
+@pytest.mark.parametrize(("flag", "expected"), [("-Wall", MET), ("-funsigned-char", DOUBT)])
+def test_a_host_flag_that_changes_a_constants_value(judge, flag, expected):
+    def make(unit):
+        return [proposal("", [text(unit, "int tile", file=1).insert_before("constexpr ")])]
+
+    assert judge(TILE, make, f"-Xcompiler {flag} -c main.cu") == [expected]
 
 
 @pytest.mark.parametrize(

@@ -65,9 +65,10 @@ def test_a_host_flag_is_safe_only_if_known_to_be_harmless(level, flags):
     assert levels == dict.fromkeys(flags.split(), level)
 
 
-def test_an_rpath_that_nvcc_would_put_after_another():
-    flags = r"-Wl,-rpath,lib '-Xcompiler=-Wl\,-rpath\,site'"
-    assert "order of the -rpath folders" in first_fix(flags, "Unknown option '-Wl,-rpath,lib'").text
+@pytest.mark.parametrize(("first", "second"), [("-rpath,lib", r"-rpath\,site"), ("-z,lazy", r"-z\,now")])
+def test_a_linker_option_that_nvcc_would_put_after_another(first, second):
+    flags = rf"-Wl,{first} '-Xcompiler=-Wl\,{second}'"
+    assert "order of the linker's options" in first_fix(flags, f"Unknown option '-Wl,{first}'").text
 
 
 @pytest.mark.parametrize(
