@@ -17,6 +17,7 @@ from nvwrap.source.paths import base_name
 from nvwrap.toolchain.hosts import NATIVE_TOOLS
 from nvwrap.toolchain.libraries import CCCL, library_named
 from nvwrap.toolchain.names import lookup_header
+from nvwrap.toolchain.toolkit import Toolkit
 
 _ADDED_IN = {"cuda_bf16.h": (11, 0), "cuda_fp8.h": (11, 8)}  # before the name index begins
 _FOLDER = r"\s(?:-I ?|-isystem[ =])(/(?:usr/local|opt)/cuda(?:-[\d.]+)?/(?:targets/[\w-]+/)?include)/?\s"
@@ -117,7 +118,7 @@ def _cccl(header: str, error: Diagnostic, build: Build) -> Finding | None:
     if header.startswith("cub/") and build.version and build.version.major < 11:
         return finding("CUB came with CUDA 11.0", "This toolkit is older.", advice("upgrade, or add a copy with -I"))
     if build.toolkit and (build.toolkit.header("cccl/thrust/version.h") or build.toolkit.header("thrust/version.h")):
-        return None
+        return None if is_compiled_by_nvcc(error, build) else _cccl_without_nvcc(header, error, build.toolkit)
     moved = "CUDA 13 keeps it in include/cccl, which only nvcc adds by itself."
     install = advice("install cuda-cccl (conda, apt, dnf) or nvidia-cuda-cccl (pip), of the same release as nvcc")
     title = f"<{header}> belongs to CCCL (Thrust, CUB and libcu++), which was not found"
@@ -135,3 +136,14 @@ def _cccl(header: str, error: Diagnostic, build: Build) -> Finding | None:
     path = toolkit_include_path(error, "CUDA::cudart or CCCL::CCCL", "/cccl" if may_have_moved else "")
     who = "The log does not show which compiler." if is_unknown else "This file is compiled without nvcc."
     return finding(title, f"{who} {moved}", path, install, own_copy)
+
+
+def _cccl_without_nvcc(header: str, error: Diagnostic, toolkit: Toolkit) -> Finding | None:
+    subfolder = "/cccl" if toolkit.header(f"cccl/{header}") else ""
+    if not subfolder and not toolkit.header(header):
+        return None
+    return finding(
+        f"the host compiler cannot find the toolkit's {header}",
+        f"It is in the toolkit's include{subfolder}, which only nvcc adds by itself.",
+        toolkit_include_path(error, "CUDA::cudart or CCCL::CCCL", subfolder),
+    )
