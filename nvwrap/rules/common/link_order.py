@@ -29,4 +29,7 @@ def assumed_of_new_folder(name: str, command: Command, build: Build) -> str | No
         return f"no library is meant to come from {short(folders[0])} in its place"
     if own := next((it for it in build.project.other_paths if it.name.startswith(f"lib{name}.")), None):
         return f"{short(build.project.name_of(own))} is not the one meant"
+    for source in build.project.build_files:
+        if other_copy := re.search(rf"\blib{name}\.|\bLIBRARY_PATH|(?<!\S)-L|add_library\W+{name}\b", source.text):
+            return f"{source.path.name}, which has `{other_copy[0]}`, means no other copy of it"
     return None

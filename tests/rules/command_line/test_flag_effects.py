@@ -144,6 +144,17 @@ def test_a_new_folder_comes_before_the_others(tmp_path, flags, file, is_doubted)
     assert (assumed is not None) == is_doubted
 
 
+@pytest.mark.parametrize(
+    ("makefile", "is_doubted"),
+    [("LIBS = -lcudart", False), ("mock/libcudart.a: mock.o", True), ("export LIBRARY_PATH = mock", True)],
+)
+def test_a_new_folder_beside_a_copy_that_the_build_makes(tmp_path, makefile, is_doubted):
+    (tmp_path / "Makefile").write_text(makefile + "\n")
+    command = Command(["main.o"], tmp_path)
+    assumed = assumed_of_new_folder("cudart", command, Build([], Project(tmp_path), tmp_path, command))
+    assert (assumed is not None) == is_doubted
+
+
 @pytest.mark.parametrize(("output", "level"), [("libk.so.1", "safe"), ("app", "review")])
 def test_a_shared_link_that_may_be_a_programs(tmp_path, output, level):
     log = f"nvcc -shared k.cu -o {output}\n/usr/bin/ld: /tmp/tmpxft_01-11_k.o: relocation R_X86_64_PC32 against "
