@@ -162,6 +162,5 @@ def test_a_long_command_line_is_recorded_whole(workspace, recorded):
 
 @pytest.mark.parametrize(("header", "is_there"), [("thrust/complex.h", True), ("thrust/no_such.h", False)])
 def test_thrust_in_a_file_of_the_host_compilers(workspace, header, is_there):
-    workspace.use().write({"a.cpp": f"#include <{header}>\n"})
-    built = workspace.nvwrap("build", "sh", "-xc", "g++ -c a.cpp")
+    built = workspace.write({"a.cpp": f"{SLOW}#include <{header}>\n"}).nvwrap("build", "sh", "-xc", "g++ -c a.cpp")
     assert (b"the toolkit's include/cccl" in built.stderr) == is_there
