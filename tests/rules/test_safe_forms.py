@@ -508,6 +508,7 @@ def test_a_wide_semicolon_that_would_be_a_body(tmp_path, statement, expected):
     [
         ("int sum = 0\uff1b", "safe"),
         ("int n = 1\uff1b\nint sum = 0\uff1b", "safe"),
+        ("int n = max(a\uff0c b);\nint sum = 0\uff1b", "safe"),
         ("int n = CHECK([] { return 1\uff1b }());\nint sum = 0\uff1b", "review"),
         ("#define TILE\uff08WARP\uff09", "review"),
         ("#define TILE 16\uff1b\nint width = TILE + 2;", "review"),
@@ -567,6 +568,8 @@ def test_a_macros_body_that_becomes_a_string(tmp_path, use, expected):
         ("return __ldg(rows[0].at);", "review"),
         ("auto [at] = rows[0]; return *at;", "review"),
         ("return (const long &)rows[0].at[0];", "review"),
+        ("const int &one = rows[0].at[0]; return one;", "safe"),
+        ("const int &one = rows[0].at[0]; return (const long &)one;", "review"),
         ("static const int *kept = rows[0].at; return 0;", "review"),
     ],
 )

@@ -102,15 +102,14 @@ def _retyped(found: list[Lookalike], of_places: Iterable[str]) -> Fix:
 def _assumed_of_accepted(found: list[Lookalike], errors: list[Diagnostic]) -> str | None:
     """Where the compiler took a visible character, a macro may be making a string of it."""
     rejected = {error.line for error in errors}
-    visible = (it for it in found if it.meant.strip() and not _ends_statement(it))
-    accepted = (it.span for it in visible if it.span.line not in rejected)
-    span = next(accepted, None)
+    accepted = (it.span for it in found if it.meant.strip() and it.span.line not in rejected)
+    span = next(filter(_may_be_in_macro, accepted), None)
     return f"the `{span.text}` at {span.place}, of which the compiler says nothing, is a slip too" if span else None
 
 
-def _ends_statement(mark: Lookalike) -> bool:
-    """The compiler often skips such a line after an earlier error."""
-    return mark.meant == ";" and not calls_around(mark.span) and not directive_at(mark.span)
+def _may_be_in_macro(span: Span) -> bool:
+    """Elsewhere, the compiler has only skipped the line after an earlier error."""
+    return directive_at(span) is not None or any(it.isupper() or it.startswith("_") for it in calls_around(span))
 
 
 def _assumed_of_names(found: list[Lookalike], unit: Unit) -> str | None:

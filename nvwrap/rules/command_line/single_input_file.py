@@ -27,6 +27,7 @@ _LOWER_CASE_FLAG = (
     r"/(?:w(?:[deo1-4]\d+)?|c|u|bigobj|utf-8|nologo|permissive-?|openmp|sdl-?|analyze-?|await|vm[bgmsv]|vd\d|clr|link"
     r"|validate-charset|fastfail|homeparams|hotpatch|fsanitize)"
 )
+_OPTION_OF_PATH = r"--?[\w-]{1,40}=|-[IL]"
 _MAX_WORDS = 8  # of a path with spaces
 _NO_GCC_FLAG = "the build needs no gcc flag in its place"
 _RULE = "Every argument that does not start with a dash is an input file to nvcc."
@@ -144,17 +145,19 @@ def _split_path(stray: str, build: Build) -> Finding:
 def _quoting(words: tuple[str, ...], build: Build) -> Fix:
     path = " ".join(words)
     options = build.command.options if build.command else []
-    if any(it.name.startswith("-X") and it.value == words[0] for it in options):
-        example = shlex.quote(f'"{path}"')
+    is_forwarded = any(it.name.startswith("-X") and it.value == words[0] for it in options)
+    if is_forwarded or "," in path:
+        example = shlex.quote(re.sub(rf"^({_OPTION_OF_PATH})?(.*)", r'\1"\2"', path))
         return advice(f"put two kinds of quotes round {short(path)}, since nvcc splits it too", example)
-    return flag_fix(build, f"put quotes round {short(path)}", [FlagEdit(words, (path,))])
+    assumes = ["the shell that nvcc runs leaves its signs alone"] if re.search("[$`\"']", path) else []
+    return flag_fix(build, f"put quotes round {short(path)}", [FlagEdit(words, (path,))], assumes=assumes)
 
 
 def _path_around(args: Sequence[str], at: int, build: Build) -> tuple[str, ...] | None:
     """The neighbouring words that together name something that exists."""
     for start in range(max(at - 1, 0), at + 1):
         for end in range(start + 2, min(start + _MAX_WORDS, len(args)) + 1):
-            path = re.sub(r"^(?:--?[\w-]{1,40}=|-[IL])", "", " ".join(args[start:end]))
+            path = re.sub(f"^(?:{_OPTION_OF_PATH})", "", " ".join(args[start:end]))
             if os.path.exists(os.path.join(build.cwd, path)):
                 return tuple(args[start:end])
     return None

@@ -55,7 +55,8 @@ def _is_used_up(value: Node, unit: Unit) -> bool:
         return True
     if parent.type == "update_expression":
         return _is_used_up(_outermost_part(parent, unit), unit)
-    return _is_number(value, unit) and not _casts_to_reference(parent, value)
+    is_referred_to = _casts_to_reference(parent, value) or any(it.is_reference for it in _holders(value, unit))
+    return _is_number(value, unit) and not is_referred_to
 
 
 def _only_tests(parent: Node, value: Node) -> bool:

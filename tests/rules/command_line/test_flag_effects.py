@@ -1,5 +1,7 @@
 """What a change of flags costs: the GPUs that are lost, and what else the program may then mean."""
 
+import json
+
 import pytest
 from folders import TESTS
 
@@ -160,3 +162,10 @@ def test_a_shared_link_that_may_be_a_programs(tmp_path, output, level):
     log = f"nvcc -shared k.cu -o {output}\n/usr/bin/ld: /tmp/tmpxft_01-11_k.o: relocation R_X86_64_PC32 against "
     log += "symbol `x' can not be used when making a shared object; recompile with -fPIC\n"
     assert findings_of_log(log.encode(), root=tmp_path)[0].fixes[0].safety == level
+
+
+@pytest.mark.parametrize(("folder", "level"), [("My Site", "safe"), ("Acme, Inc", "advice"), ("a $b", "review")])
+def test_a_split_path_that_nvcc_would_change_even_in_quotes(workspace, folder, level):
+    workspace.use().write({f"{folder}/a.h": "", "a.cu": ""}).nvwrap(*f"-I{folder}".split(), "-c", "a.cu", "-o", "a.o")
+    (finding,) = json.loads(workspace.nvwrap("explain", "--format", "json").stdout)["findings"]
+    assert finding["fixes"][0]["safety"] == level
