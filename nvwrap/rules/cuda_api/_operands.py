@@ -15,6 +15,8 @@ from nvwrap.source.unit import Unit
 _WITH_CUDA_TWINS = ("malloc", "free", "memset", "memcpy")
 _OF_RANGES = r"algorithm|numeric|iterator|thrust/.*"
 _OF_BUFFERS = r"mem\w+|f(?:read|write)|qsort|bsearch|realloc|free"
+_ALLOCATED_ON_GPU = r"\bcu(?:daM|MemA)a?lloc(?:Pitch|Async)?\s*\([^,;]*?(\w+)(?:\[[^,;]*\])?[\s)]*,"
+_NAMED_FOR_THE_GPU = ("d_", "dev_")
 _OF_VALUES = ("min", "max", "minmax", "clamp", "gcd", "lcm")
 _CONTAINER = r"(?:std::)?(?:vector|array|string|deque|list|set|map)\b|thrust::host_vector\b"
 _GPU_CONTAINER = r"thrust::device_(?:vector|ptr)\b"
@@ -36,6 +38,8 @@ def assumed_of_operands(name: str, header: Header, unit: Unit) -> str | None:
         return "`std::numeric_limits` is not asked about a type such as `__half`, for which it gives 0"
     if written in _WITH_CUDA_TWINS and any(re.search(r"\bcu(?:da)?[A-Z]", it.code) for it in unit.files):
         return f"`{written}` is for the host's memory, and no slip for `cuda{written.capitalize()}`"
+    if header.library != "cuda" and (pointer := next(_gpu_pointers_given_to(written, unit), None)):
+        return f"`{written}` at {pointer.place} may be given `{pointer.text}`, which seems to lead to the GPU's memory"
     works_on_memory = re.fullmatch(_OF_RANGES, header.name) or re.fullmatch(_OF_BUFFERS, written)
     if not works_on_memory or written in _OF_VALUES:
         return None
@@ -43,6 +47,14 @@ def assumed_of_operands(name: str, header: Header, unit: Unit) -> str | None:
     if operand := next(operands, None):
         return f"`{written}` at {operand.place} runs where the memory of `{operand.brief}` is"
     return None
+
+
+def _gpu_pointers_given_to(function: str, unit: Unit) -> Iterator[Span]:
+    allocated = {name for it in unit.files if "lloc" in it.code for name in re.findall(_ALLOCATED_ON_GPU, it.code)}
+    for word in (it for it in unit.words(function) if it.is_called):
+        call = node_at(word).enclosing("call_expression")
+        names = call.matches(r"\b[A-Za-z_]\w*") if call else ()
+        yield from (it for it in names if it.text in allocated or it.text.startswith(_NAMED_FOR_THE_GPU))
 
 
 def _is_of_built_in_type(template: Span) -> bool:
