@@ -701,3 +701,9 @@ def test_a_static_local_that_may_mean_a_parameter(tmp_path):
     source = "float scale = 1;\n__global__ void k(float *x, float scale_) { static float s = scale; *x *= s; }"
     message = "dynamic initialization is not supported for a function-scope static __device__ variable"
     assert "not a parameter" in first_fix(tmp_path, source, message).text
+
+
+@pytest.mark.parametrize(("rest", "expected"), [("(v, v + 2, 1)", "safe"), (" << 1", "review")])
+def test_an_algorithm_that_is_not_called(tmp_path, rest, expected):
+    source = f"void f() {{ int v[2] = {{}}; std::count{rest}; }}"
+    assert safety(tmp_path, source, 'namespace "std" has no member "count"') == expected

@@ -27,6 +27,8 @@ from nvwrap.source.preprocessor import Include, includes, macros_in
 from nvwrap.source.unit import Unit
 from nvwrap.toolchain.names import lookup_header
 
+_SPECIALIZATION = r"\btemplate\s*<\s*>|>\s*(?:struct|class)\s+[\w:]+\s*<"
+
 
 class RivalIncludes:
     def __init__(self, evidence: Evidence) -> None:
@@ -100,10 +102,10 @@ def _is_of_installation(folder: Path) -> bool:
 
 
 def _may_be_fragment(source: SourceFile, tested: Set[str]) -> bool:
-    """It is no program, and either sets what the unit tests or would be of no use as a unit of its own."""
+    """It is no program, and sets what the unit tests, specializes a template, or is of no use as a unit of its own."""
     if not any(includes(source)) or re.search(r"\bmain\s*\(", source.code):
         return False
-    if any(macro.name in tested for macro in macros_in(source)):
+    if any(macro.name in tested for macro in macros_in(source)) or re.search(_SPECIALIZATION, source.code):
         return True
     defined = (it for it in entities_in(source) if isinstance(it, Function) and it.body and not it.owner)
     return all(it.template or it.specifiers & {"static", "inline", "__forceinline__", "__device__"} for it in defined)

@@ -15,7 +15,7 @@ from nvwrap.rules.common.includes import library_settings
 from nvwrap.source.conditionals import conditional_of, conditions_around
 from nvwrap.source.file import Edit, SourceFile, Span
 from nvwrap.source.mentions import macros_reached
-from nvwrap.source.preprocessor import Directive, Include, directive_at, directives, includes
+from nvwrap.source.preprocessor import Directive, Include, directive_at, directives, includes, macros_in
 from nvwrap.source.project import Project
 from nvwrap.source.provenance import provenance
 from nvwrap.source.unit import Unit
@@ -24,6 +24,7 @@ from nvwrap.toolchain.preprocessed import Place, Preprocessed
 # __FILE__ and the time differ from one mirror to the next.
 _PER_RUN = r'(?<=")[^"]*[/\\]mirror[/\\]|\d\d:\d\d:\d\d'
 _KEYWORD = r"(?:float|double|int|long|short|char|bool|private|protected|class|new|const|inline|static)\b"
+_OPENS_A_NAMESPACE = r"\w*(?:BEGIN_NAMESPACE|NAMESPACE_BEGIN)\w*"
 _SETTINGS = {  # the directive that starts each, and the one that ends it
     r"pragma pack\s*\(\s*(?:push|\d)": r"pragma pack\s*\(\s*(?:pop|\))",
     r"pragma GCC\s+visibility\s+push": r"pragma GCC\s+visibility\s+pop",
@@ -53,6 +54,8 @@ def settings_in_force(edits: Sequence[Edit], unit: Unit) -> Iterator[Ruling]:
                     yield unchecked(f"`{span.brief}` at {span.place} may stand above it")
         for header in (it for it in unit.files if it.is_header and it.code.count("{") > it.code.count("}")):
             yield unchecked(f"{header.path.name} may leave a namespace open around it")
+        for span in _openers_above_includes(edit, unit):
+            yield unchecked(f"`{span.text}` at {span.place} may open a namespace around it")
         for span in (it for source in unit.files for it in _packing_operators(source)):
             yield unchecked(f"{span.place} sets a layout or a visibility by a pragma operator")
         settings = (library_settings(source, only_standard=is_standard_include(edit)) for source in unit.files)
@@ -62,6 +65,19 @@ def settings_in_force(edits: Sequence[Edit], unit: Unit) -> Iterator[Ruling]:
         for include in (it for source in unit.files for it in includes(source)):
             if unit.position(include.span) >= place and _differs_between_builds(include, unit):
                 yield unchecked(f"{include.name} stands below it, and may hold other settings in another build")
+
+
+def _openers_above_includes(edit: Edit, unit: Unit) -> Iterator[Span]:
+    """Uses of a macro that opens a brace, or is named as a library's such macro is."""
+    macros = (macro for source in unit.files for macro in macros_in(source))
+    own = [it.name for it in macros if it.body.code.count("{") > it.body.code.count("}")]
+    opener = "|".join([_OPENS_A_NAMESPACE, *own])
+    for source in unit.files:
+        starts = [it.span.start for it in includes(source)]
+        if source.path == edit.source.path:
+            starts.append(edit.start)
+        above = Span(source, 0, max(starts, default=0))
+        yield from (it for it in above.matches(rf"\b(?:{opener})\b") if not directive_at(it))
 
 
 def _differs_between_builds(include: Include, unit: Unit) -> bool:

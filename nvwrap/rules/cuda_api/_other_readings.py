@@ -39,6 +39,8 @@ def assumed_of_name(name: str, use: Span, unit: Unit) -> str | None:
         return f"this code is also meant for the builds that skip {include.name} at {include.span.place}"
     if other := _with_another_namespace(name, unit):
         return f"`{name}` is meant, and not `{other.code}` as at {other.place}"
+    if _is_uncalled_algorithm(name, use):
+        return f"`{name}`, which is not called at {use.place}, is no slip for another name"
     is_qualified = use.source.code[: use.start].rstrip().endswith("::") or use.text != written
     if is_qualified and name.startswith("std::"):
         extension = _own_meaning(written, unit, in_std=True) or _specialization_by_macro(written, unit)
@@ -48,6 +50,14 @@ def assumed_of_name(name: str, use: Span, unit: Unit) -> str | None:
     if rival := _own_meaning(written, unit):
         return f"the library's `{written}` is meant, and not that of {rival.place}"
     return None if is_qualified else _assumed_of_unqualified(name, use, unit)
+
+
+def _is_uncalled_algorithm(name: str, use: Span) -> bool:
+    """As in `std::count << n`."""
+    header = header_of(name)
+    if not header or header.name not in ("algorithm", "numeric") or use.source.line(use.line).words("using"):
+        return False
+    return not re.match(r"(?:::\w+)*\s*(?:\(|<(?![<=]))", use.source.code[use.end : use.end + 80])
 
 
 def _assumed_of_unqualified(name: str, use: Span, unit: Unit) -> str | None:

@@ -85,6 +85,8 @@ def test_a_host_flag_that_changes_a_constants_value(judge, flag, expected):
         ("#pragma pack(push, 1)\n", DOUBT),
         ("#pragma pack()\n#pragma pack(push, 1)\n", DOUBT),
         ("#define double float\n", DOUBT),
+        ("#define OPEN namespace n {\n#define CLOSE }\nOPEN\nint b;\nCLOSE\n", MET),
+        ("#define OPEN namespace n {\n#define CLOSE }\nOPEN\n#include <climits>\nCLOSE\n", DOUBT),
         ('#define PACKED _Pragma("pack(push, 1)")\nPACKED\n', DOUBT),
     ],
 )

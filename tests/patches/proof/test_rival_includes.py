@@ -24,6 +24,7 @@ def fixed(workspace, files):
         {"config.h.in": WIDE},
         {"settings.def": WIDE},
         {"settings.cu": WIDE},
+        {"wide.cu": f"{WIDE}template <> struct Start<long> {{}};\n__global__ void clear() {{}}\n"},
         {"main.cpp": f"#ifdef DEBUG\n#endif\n{USE}", "settings.cu": f"{WIDE}#define DEBUG\nvoid set() {{}}\n"},
         {"Makefile": "config.h:\n\techo '#include <random>' > $@\n"},
         {"common.cu": WIDE, "bench.cu": '#include "common.cu"\n'},
