@@ -63,7 +63,7 @@ def assumed_of_places(found: Sequence[Lookalike], source: SourceFile) -> Iterato
             yield f"the `{span.text}` on line {span.line} {_OTHER_READINGS[meant]}"
         elif meant.strip() not in ("", '"', "'") and directive_at(span):  # which takes nearly any text
             yield f"the `{span.text}` in the directive on line {span.line} is meant as `{meant}`, with no space"
-        elif not meant and _joins_words(span):
+        elif not meant and _joins_tokens(span):
             yield f"the {described(span.text)} on line {span.line} is not meant as a space"
         elif _is_in_chain(span):
             yield f"line {span.line} does not chain comparisons as a formula does"
@@ -111,9 +111,11 @@ def _depth(line: Span) -> int:
     return len(line.text.expandtabs()) - len(line.text.expandtabs().lstrip())
 
 
-def _joins_words(span: Span) -> bool:
-    """In code, the joined word does not compile. A directive takes it."""
+def _joins_tokens(span: Span) -> bool:
+    """Two signs may become one, such as `/*`. A joined word does not compile in code, but a directive takes it."""
     before, after = text_around(span)
+    if re.fullmatch(r"[-+*/%&|^<>=!:.#]{2}", before[-1:] + after[:1]):
+        return True
     return bool(directive_at(span) and re.search(r"\w$", before) and re.match(r"[\w(]", after))
 
 

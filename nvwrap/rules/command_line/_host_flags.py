@@ -21,6 +21,7 @@ _NVCC = (
     r"|Wdefault-stream-launch|Wmissing-launch-bounds|Wext-lambda-captures-this|Wno-deprecated-(?:decl|gpu).+)(?:=.*)?"
 )
 _LINKER = r"--(?:(?:no-)?(?:as-needed|undefined|whole-archive)|(?:start|end)-group|gc-sections|export-dynamic|build-id)"
+_LINKER_INPUT = r"\.(?:o|obj|a|lib|so[.\d]*|cubin|fatbin|ptx)$"
 _LINKER_WITH_VALUE = r"--?(?:rpath(?:-link)?|soname|version-script)|-z"
 
 
@@ -69,4 +70,5 @@ def forwarding(build: Build) -> list[FlagEdit]:
 
 def _may_be_value(option: Option) -> bool:
     """An input file follows where the variable for the value is empty."""
-    return not option.name and not option.words[0].endswith((*SOURCE_SUFFIXES, ".o", ".obj", ".a"))
+    word = option.words[0]
+    return not (option.name or word.endswith(SOURCE_SUFFIXES) or re.search(_LINKER_INPUT, word))

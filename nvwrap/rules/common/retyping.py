@@ -9,7 +9,7 @@ from nvwrap.rules.common.plain_data import assumed_unless_plain
 from nvwrap.source.conditionals import conditions_around
 from nvwrap.source.declarations import Function, Variable, declared_by, function_at
 from nvwrap.source.file import Span
-from nvwrap.source.mentions import constants_reached, in_macros, macros_reached
+from nvwrap.source.mentions import calls_around, constants_reached, in_macros, macros_reached
 from nvwrap.source.syntax import node_at
 from nvwrap.source.unit import Unit
 from nvwrap.source.uses import uses_of
@@ -34,7 +34,22 @@ def assumed_of_const(variable: Variable, unit: Unit) -> list[str]:
     of_type = [] if variable.is_const else assumed_of_new_type(variable, unit, with_parts=True)
     is_exposed = variable.memory_space and not variable.is_const  # the driver finds it by a mangled name, too
     of_uploads = [f"no upload is meant to change `{variable.name}`"] if is_exposed else []
+    of_type += _assumed_of_lengths(variable, unit)
     return [*of_type, *of_uploads, *(assumed_of_definition(variable, unit) or assumed_unless_plain(variable, unit))]
+
+
+def _assumed_of_lengths(variable: Variable, unit: Unit) -> list[str]:
+    """An array whose length becomes constant has another type, which may fit another overload."""
+    for use in (it.span for it in uses_of(variable, unit)):
+        array = node_at(use).enclosing("array_declarator")
+        function = function_at(use) if array else None
+        if not array or not function:
+            continue
+        name = re.split(r"\W", array.text)[0]
+        for callee in (it for word in function.node.words(name) for it in calls_around(word)[-1:]):
+            if len(unit.named(callee, Function)) > 1:
+                return [f"`{callee}` does the same with `{name}` once its length is a constant"]
+    return []
 
 
 def assumed_of_kernels(variable: Variable, wanted_at: Span, unit: Unit) -> list[str]:

@@ -56,7 +56,7 @@ def _assumed(member: Entity, build: Build) -> Iterator[str]:
         yield "the word was not meant to keep it private to this file, nor to stand in the class"
     other_files = (source for source in build.project.mentioning(member.name) if source is not member.source)
     others = (entity for source in other_files for entity in entities_in(source))
-    if twin := next((it for it in others if _defines_too(it, member)), None):
+    if twin := next((it for it in others if _defines_too(it, member, build)), None):
         yield f"the definition at {twin.name_node.place} is of another program"
     elif span := _given_to_a_macro(member, build):
         yield f"no macro defines it at {span.place}"
@@ -64,12 +64,19 @@ def _assumed(member: Entity, build: Build) -> Iterator[str]:
         yield "it is meant as the definition, and no library has one with a value"
 
 
-def _defines_too(other: Entity, member: Entity) -> bool:
+def _defines_too(other: Entity, member: Entity, build: Build) -> bool:
     """Outside its class, or inside another class of that name."""
-    if other.name != member.name or other.scope[-1:] != member.scope[-1:]:
+    if other.name != member.name:
         return False
+    if other.scope[-1:] != member.scope[-1:]:
+        return len(other.name_node.path) > 1 and _may_be_alias(other.name_node.path[-2], build)
     has_body = isinstance(other, Function) and other.body is not None
     return not other.owner or has_body or bool(other.specifiers & {"inline", "constexpr"})
+
+
+def _may_be_alias(name: str, build: Build) -> bool:
+    sources = build.project.mentioning(name)
+    return not any(re.search(rf"\b(?:class|struct|namespace)\s+{re.escape(name)}\b", it.code) for it in sources)
 
 
 def _may_be_one_of_several_builds(build: Build) -> bool:

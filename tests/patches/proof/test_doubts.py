@@ -675,9 +675,10 @@ def test_a_linkers_option_stays_with_its_value(workspace):
     assert outcome["status"] == "builds" and "-Xlinker=-rpath,lib" in outcome["commands"][0]["args"]
 
 
-@pytest.mark.parametrize("following", ["-Wl,--gc-sections", "b.cpp"])
+@pytest.mark.parametrize("following", ["-Wl,--gc-sections", "b.cpp", "./libb.so"])
 def test_a_linkers_option_that_would_take_the_next_for_its_value(workspace, following):
-    workspace.use().write({"a.cpp": "int main() {}\n", "b.cpp": ""}).nvwrap("a.cpp", "-Wl,-rpath", following)
+    workspace.use().write({"a.cpp": "int main() {}\n", "b.cpp": "", "libb.so": ""})
+    workspace.nvwrap("a.cpp", "-Wl,-rpath", following)
     assert not json.loads(workspace.nvwrap("fix", "--format", "json").stdout)["applied"]
 
 
