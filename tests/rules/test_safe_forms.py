@@ -372,7 +372,15 @@ def test_a_member_that_two_files_define_with_static(tmp_path):
     assert safety(tmp_path, source, "a storage class may not be specified here", others) == "review"
 
 
-@pytest.mark.parametrize(("inside", "expected"), [("__global__ void k();", "review"), ("#define HD __host__", "safe")])
+@pytest.mark.parametrize(
+    ("inside", "expected"),
+    [
+        ("__global__ void k();", "review"),
+        ("#define HD __host__", "safe"),
+        ("#define REAL float", "review"),
+        ("#define ALIGN __align__(16)", "review"),
+    ],
+)
 def test_a_host_source_whose_kernel_is_skipped_may_be_meant_for_nvcc(tmp_path, inside, expected):
     (tmp_path / "k.h").write_text(f"#ifdef __CUDACC__\n{inside}\n#endif\n")
     (tmp_path / "a.cpp").write_text('#include "k.h"\nfloat most = FLT_MAX;\n')

@@ -138,7 +138,7 @@ def supplied_by_chance(
 
 
 def _is_bare_value(name: Node) -> bool:
-    return not name.is_called and not name.enclosing("qualified_identifier", "template_function")
+    return not name.is_called and not name.enclosing("qualified_identifier", "template_function", "sizeof_expression")
 
 
 def _new_headers(before: Preprocessed, after: Preprocessed) -> list[Path]:

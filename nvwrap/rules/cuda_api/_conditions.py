@@ -13,7 +13,7 @@ from nvwrap.rules.edits import is_included
 from nvwrap.source.conditionals import Conditional, conditionals_in
 from nvwrap.source.file import Span
 from nvwrap.source.mentions import macros_reached
-from nvwrap.source.preprocessor import directive_at
+from nvwrap.source.preprocessor import directive_at, macros_in
 from nvwrap.source.unit import Unit
 
 _QUERY = r"__has_\w+\s*\([^)]*\)"  # its argument is no macro
@@ -22,6 +22,7 @@ _OF_THE_PLATFORM = (
     r"_*WIN(?:32|64)_*|_MSC_VER|__(?:GNUC|GNUC_MINOR|clang|linux|unix|APPLE|MACH|CYGWIN|MINGW32|x86_64|aarch64)__"
 )
 _OF_NVCC = r"__CUDA_ARCH__|__CUDACC\w*|__NVCC__"
+_ONLY_SPECIFIERS = r"(?:[\s\\]|static|inline|__(?:host|device|global|forceinline|noinline|restrict)__)*"
 _OF_DEBUGGING = r"N?_?DEBUG|VERBOSE"
 
 
@@ -55,5 +56,8 @@ def _is_accounted_for(macro: str, unit: Unit) -> bool:
 
 
 def _holds_code(conditional: Conditional) -> bool:
-    """More than directives, such as those that define `HOST_DEVICE`."""
+    """More than directives, or a macro that is more than a `HOST_DEVICE`: it may choose a type or an alignment."""
+    macros = (it for it in macros_in(conditional.span.source) if it.span in conditional.span)
+    if not all(re.fullmatch(_ONLY_SPECIFIERS, it.body.code) for it in macros):
+        return True
     return not all(map(directive_at, conditional.span.matches(r"(?m)\S.*")))

@@ -801,3 +801,8 @@ def test_a_program_of_a_later_link_that_would_hide_the_new_header(workspace, lin
     workspace.nvwrap("-I.", "-c", "a.cpp")
     (finding,) = json.loads(workspace.nvwrap("explain", "--format", "json").stdout)["findings"]
     assert finding["fixes"][0]["safety"] == level
+
+
+def test_a_new_headers_type_under_sizeof_is_no_value(workspace):
+    workspace.use().write({"a.cu": "__half *first;\nint size = sizeof(__half);\n"}).nvwrap("-c", "a.cu")
+    assert json.loads(workspace.nvwrap("fix", "--format", "json").stdout)["status"] == "builds"
