@@ -24,7 +24,7 @@ from nvwrap.patches.proof.other_units import OtherUnits
 from nvwrap.patches.proof.probes import probe
 from nvwrap.patches.proof.rival_includes import RivalIncludes
 from nvwrap.patches.proof.ruling import Ruling, gravest, refuted, unchecked
-from nvwrap.patches.proof.side_effects import Comparison, changes_directive, settings_in_force
+from nvwrap.patches.proof.side_effects import Comparison, changes_directive, counted_lines, settings_in_force
 from nvwrap.patches.proof.writes import writes_to
 from nvwrap.patches.trial import try_calls
 from nvwrap.patches.verdict import Verdict, must_go
@@ -138,6 +138,7 @@ class Prover:
             yield from self._other_readers.doubts(pick.fix.edits)
             yield from self._other_compilers.doubts(pick.fix.edits)
             yield from flags_against_folding(pick.fix.edits, self._readers(pick))
+            yield from counted_lines(pick.fix.edits)
             yield from included_in_braces(pick.fix.edits, self._readers(pick))
         yield from builds_without_nvcc(pick.fix.edits, self._readers(pick))
         borrowed = [it for it in self._readers(pick) if it.is_borrowed]

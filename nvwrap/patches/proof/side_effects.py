@@ -38,6 +38,18 @@ def changes_directive(edits: Sequence[Edit]) -> bool:
     return any("#" in edit.text or "#" in edit.span.code or directive_at(edit.span) for edit in edits)
 
 
+def counted_lines(edits: Sequence[Edit]) -> Iterator[Ruling]:
+    """A table may take its length from the difference of two line numbers."""
+    lengthened = {it.source for it in edits if it.text.count("\n") != it.span.text.count("\n")}
+    for source in lengthened:
+        if span := source.derived(_line_arithmetic):
+            yield unchecked(f"{span.place} counts lines, and the edit changes their number")
+
+
+def _line_arithmetic(source: SourceFile) -> Span | None:
+    return next(source.whole.matches(r"__LINE__[\s)]*-|-[\s(]*__LINE__"), None)
+
+
 def settings_in_force(edits: Sequence[Edit], unit: Unit) -> Iterator[Ruling]:
     """A pragma or a redefined keyword above a new include bears on that header. A setting below it comes too late."""
     files = {source.path: source for source in unit.files}

@@ -29,7 +29,7 @@ _BEFORE_A_MESSAGE = r"(?:\b(?:printf|puts|perror)\s*\(|\bstd(?:out|err)\s*,|\bc(
 _FOR_A_BACKSLASH = "([\u3001\uff0f])[ntr]"  # an input method puts the first on that key
 _IN_A_CONVERSION = r"(?:%[-+ #\d.*hljztL]*|\\)([^\x00-\x7f])"  # or in an escape
 _OF_AN_INPUT_METHOD = "[\u3001\u3002\u3008-\u3011\uff10-\uff5a\u00a5\uffe5]"  # with no sure reading in code
-_WIDE_COMMENT_END = "\uff0a[/\uff0f]|\\*\uff0f"
+_WIDE_COMMENT_END = r"\uff0a[/\uff0f]|\*\uff0f|\*[\u00a0\u00ad\u200b-\u200f\u2060\ufeff]+/"
 _MACRO_AT_END = r"\b[A-Z][A-Z_\d]+\s*(?:\(.*)?$"
 _START_OF_STATEMENT = r"\s*(?:[A-Za-z_}#]|(?:\+\+|--)\w+\s*;|\*\w+\s*=[^=])"
 _END_OF_COMPARISON = r"(?m)&&|\|\||[;?{}]|^[ \t]*#.*"

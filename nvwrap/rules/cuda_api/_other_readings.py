@@ -73,9 +73,15 @@ def _assumed_of_unqualified(name: str, use: Span, unit: Unit) -> str | None:
         return f"`{written}` is not meant to be a variable of your own"
     if listing := _listed_for_a_macro(written, unit):
         return f"the library's `{written}` is meant, and not one that a macro makes at {listing.place}"
+    if member := next((it for it in unit.words(written) if it.is_called and _is_selected(it)), None):
+        return f"the library's `{written}` is meant, and not the member that {member.place} calls"
     if _may_be_inherited(use):
         return f"`{written}` is no member of a base class, which needs `this->` in a template"
     return _assumed_of_bare_name(name, use, unit)
+
+
+def _is_selected(name: Span) -> bool:
+    return name.source.code.endswith((".", "->"), 0, name.start)
 
 
 def _may_be_variable(use: Span) -> bool:

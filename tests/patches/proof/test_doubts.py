@@ -806,3 +806,11 @@ def test_a_program_of_a_later_link_that_would_hide_the_new_header(workspace, lin
 def test_a_new_headers_type_under_sizeof_is_no_value(workspace):
     workspace.use().write({"a.cu": "__half *first;\nint size = sizeof(__half);\n"}).nvwrap("-c", "a.cu")
     assert json.loads(workspace.nvwrap("fix", "--format", "json").stdout)["status"] == "builds"
+
+
+@pytest.mark.parametrize(("value", "expected"), [("__LINE__", MET), ("__LINE__ - first", DOUBT)])
+def test_a_new_line_in_a_file_that_counts_its_lines(judge, value, expected):
+    def make(unit):
+        return [proposal("", [text(unit, "int last").insert_before("int between;\n")])]
+
+    assert judge({"main.cu": f"int first = __LINE__;\nint last = {value};\n"}, make) == [expected]
