@@ -40,7 +40,7 @@ def changes_directive(edits: Sequence[Edit]) -> bool:
 
 def counted_lines(edits: Sequence[Edit]) -> Iterator[Ruling]:
     """A table may take its length from the difference of two line numbers."""
-    lengthened = {it.source for it in edits if it.text.count("\n") != it.span.text.count("\n")}
+    lengthened = dict.fromkeys(it.source for it in edits if it.text.count("\n") != it.span.text.count("\n"))
     for source in lengthened:
         if span := source.derived(_line_arithmetic):
             yield unchecked(f"{span.place} counts lines, and the edit changes their number")
