@@ -723,3 +723,12 @@ def test_a_static_local_that_may_mean_a_parameter(tmp_path):
 def test_an_algorithm_that_is_not_called(tmp_path, rest, expected):
     source = f"void f() {{ int v[2] = {{}}; std::count{rest}; }}"
     assert safety(tmp_path, source, 'namespace "std" has no member "count"') == expected
+
+
+@pytest.mark.parametrize(
+    ("above", "expected"),
+    [("const int n = 4;", "safe"), ("inline Context context;", "review"), ("int id = add();", "review")],
+)
+def test_iostream_below_an_object_that_may_print(tmp_path, above, expected):
+    source = '#include "a.h"\nvoid f() { std::cout << 1; }'
+    assert safety(tmp_path, source, 'namespace "std" has no member "cout"', {"a.h": above}) == expected

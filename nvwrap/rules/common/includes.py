@@ -9,7 +9,7 @@ from pathlib import Path
 from nvwrap.rules.edits import include_for
 from nvwrap.rules.model import Fix, proposal
 from nvwrap.source.conditionals import conditions_around, include_guard
-from nvwrap.source.declarations import Entity, Enumerator, entities_in
+from nvwrap.source.declarations import Entity, Enumerator, Variable, entities_in
 from nvwrap.source.file import Edit, SourceFile, Span
 from nvwrap.source.inclusion import is_included_by_c
 from nvwrap.source.mentions import calls_around, expansions_of
@@ -38,7 +38,17 @@ def include_proposal(description: str, use: Span, header: str, unit: Unit, *, po
     if not assumption and (needs_toolkit or is_new_to_includers or may_be_skipped(use, unit)):
         assumption = f"every build that reads {use.source.path.name} can use {header}"
     missed = _settings_missed(use, header, placed.edits, unit, _STANDARD_SETTING if portable else _SETTING)
-    return proposal(description, placed.edits, assumes=[assumption, *missed])
+    too_early = _assumed_of_start_up(use, unit) if header == "<iostream>" else None
+    return proposal(description, placed.edits, assumes=[assumption, *missed, too_early])
+
+
+def _assumed_of_start_up(use: Span, unit: Unit) -> str | None:
+    """<iostream> may set its streams up through an object of its own, which is made after those above it."""
+    elsewhere = (it for it in unit.all(Variable) if it.source is not use.source and it.is_at_namespace_scope)
+    for variable in (it for it in elsewhere if not it.specifiers & {"extern", "constexpr"} and not it.memory_space):
+        if not variable.value or "(" in variable.value.code or "{" in variable.value.code:
+            return f"making `{variable.name}` at {variable.name_node.place} prints nothing before <iostream> is ready"
+    return None
 
 
 def may_be_skipped(use: Span, unit: Unit) -> bool:
