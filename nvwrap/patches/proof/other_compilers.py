@@ -119,7 +119,9 @@ def _not_tried(holder: str, words: str) -> Ruling:
 
 
 def flags_against_folding(edits: Sequence[Edit], readers: Sequence[Witness]) -> Iterator[Ruling]:
-    for witness in readers if any("constexpr" in it.text for it in edits) else ():
+    if not any("constexpr" in it.text for it in edits):
+        return
+    for witness in readers:
         words = (word for option in witness.call.record.command.options for word in option.words)
         if flag := re.search(_CHANGES_VALUES, " ".join(words)):
             yield unchecked(f"with `{flag[0]}`, the host may work out another value than the GPU gets")

@@ -36,7 +36,7 @@ class RivalIncludes:
 
     def doubts(self, pick: Pick, unknown_names: Set[str], broken: TrackedCall) -> Iterator[Ruling]:
         unit, renamed = broken.build.whole_unit, pick.renamed
-        if renamed and (span := _declared_outside(renamed, [*self._headers_for(unit), *self._taken(unit)], unit)):
+        if renamed and (span := _declared_outside(renamed, self._headers_for_rename(unit), unit)):
             yield unchecked(f"{span.source.path.name} has its own `{span.text}`")
         if not (edits := [it for it in pick.fix.edits if "#include" in it.text]):
             return
@@ -87,10 +87,10 @@ class RivalIncludes:
         lines = (line for source in self._evidence.code for line in includes(source) if not lookup_header(line.name))
         return [line for line in lines if any((folder / line.name).is_file() for folder in folders)]
 
-    def _taken(self, unit: Unit) -> Iterator[SourceFile]:
-        """The headers of those includes."""
+    def _headers_for_rename(self, unit: Unit) -> list[SourceFile]:
+        """With the outside headers that any source includes."""
         paths = (folder / line.name for line in self._of_other_sources(unit) for folder in unit.include_folders)
-        return filter(None, map(unit.project.read, dict.fromkeys(paths)))
+        return [*self._headers_for(unit), *filter(None, map(unit.project.read, dict.fromkeys(paths)))]
 
     @cached_property
     def _in_templates(self) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from nvwrap.rules.edits import include_for
@@ -44,11 +45,16 @@ def include_proposal(description: str, use: Span, header: str, unit: Unit, *, po
 
 def _assumed_of_start_up(use: Span, unit: Unit) -> str | None:
     """<iostream> may set its streams up through an object of its own, which is made after those above it."""
-    elsewhere = (it for it in unit.all(Variable) if it.source is not use.source and it.is_at_namespace_scope)
-    for variable in (it for it in elsewhere if not it.specifiers & {"extern", "constexpr"} and not it.memory_space):
-        if not variable.value or "(" in variable.value.code or "{" in variable.value.code:
+    for variable in unit.all(Variable):
+        if variable.source is not use.source and _may_run_code_at_start_up(variable):
             return f"making `{variable.name}` at {variable.name_node.place} prints nothing before <iostream> is ready"
     return None
+
+
+def _may_run_code_at_start_up(variable: Variable) -> bool:
+    if not variable.is_at_namespace_scope or variable.memory_space or variable.specifiers & {"extern", "constexpr"}:
+        return False
+    return not variable.value or "(" in variable.value.code or "{" in variable.value.code
 
 
 def may_be_skipped(use: Span, unit: Unit) -> bool:
@@ -142,10 +148,11 @@ def spelling_of(header: Path, user: Path, unit: Unit) -> str:
     return f'"{name or Path(path_from(user.parent, header)).as_posix()}"'
 
 
-def macros_of_builds(project: Project) -> set[str]:
+@lru_cache(maxsize=16)
+def macros_of_builds(project: Project) -> frozenset[str]:
     """After a -D, in CMake's definitions, or as a `NAME=value` among the words of a list."""
     text = "\n".join(it.text for it in project.build_files)
     names = {*re.findall(r"(?<!\w)-D\s*(\w+)", text), *re.findall(r"\S[ \t]+([A-Z]\w+)=", text)}
     for arguments in re.findall(r"(?i)_definitions\b([^)]*)\)", text):
         names |= set(re.findall(r"(?<![\w{])[A-Z]\w+", arguments)) - {"PRIVATE", "PUBLIC", "INTERFACE"}
-    return names
+    return frozenset(names)

@@ -42,8 +42,7 @@ def _assumed_of_lengths(variable: Variable, unit: Unit) -> list[str]:
     """An array whose length becomes constant has another type, which may fit another overload."""
     for use in (it.span for it in uses_of(variable, unit)):
         array = node_at(use).enclosing("array_declarator")
-        function = function_at(use) if array else None
-        if not array or not function:
+        if not array or not (function := function_at(use)):
             continue
         name = re.split(r"\W", array.text)[0]
         for callee in (it for word in function.node.words(name) for it in calls_around(word)[-1:]):

@@ -94,18 +94,12 @@ def test_a_header_outside_the_project_that_has_the_name_itself(workspace, tmp_pa
 
 
 @pytest.mark.parametrize(("shim", "applied"), [("cudaThreadExit", 0), ("leave", 1)])
-def test_an_old_name_that_a_header_outside_the_project_has(workspace, tmp_path_factory, shim, applied):
+@pytest.mark.parametrize(
+    ("header", "others"), [("compat.h", {}), ("rt/compat.h", {"b.cu": "#include <rt/compat.h>\n"})]
+)
+def test_an_old_name_that_a_header_outside_the_project_has(workspace, tmp_path_factory, header, others, shim, applied):
     sdk = tmp_path_factory.mktemp("sdk")
-    (sdk / "compat.h").write_text(f"inline void {shim}() {{}}\n")
-    workspace.use().write({"a.cu": "void f() { cudaThreadExit(); }\n"}).nvwrap(f"-I{sdk}", "-c", "a.cu")
-    assert len(json.loads(workspace.nvwrap("fix", "--format", "json").stdout)["applied"]) == applied
-
-
-@pytest.mark.parametrize(("shim", "applied"), [("cudaThreadExit", 0), ("leave", 1)])
-def test_an_old_name_that_another_source_takes_from_a_library(workspace, tmp_path_factory, shim, applied):
-    sdk = tmp_path_factory.mktemp("sdk")
-    (sdk / "rt").mkdir()
-    (sdk / "rt/compat.h").write_text(f"inline void {shim}() {{}}\n")
-    workspace.use().write({"a.cu": "void f() { cudaThreadExit(); }\n", "b.cu": "#include <rt/compat.h>\n"})
-    workspace.nvwrap(f"-I{sdk}", "-c", "a.cu")
+    (sdk / header).parent.mkdir(exist_ok=True)
+    (sdk / header).write_text(f"inline void {shim}() {{}}\n")
+    workspace.use().write({"a.cu": "void f() { cudaThreadExit(); }\n", **others}).nvwrap(f"-I{sdk}", "-c", "a.cu")
     assert len(json.loads(workspace.nvwrap("fix", "--format", "json").stdout)["applied"]) == applied
